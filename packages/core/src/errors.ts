@@ -31,7 +31,8 @@ export type CompileErrorCode =
   | 'CANNOT_BATCH'
   | 'INTERNAL';
 
-export type KernelErrorCode = 'OUT_OF_BOUNDS' | 'OVERFLOW' | 'INVALID_VALUE' | 'THROWN';
+export type KernelErrorCode =
+  'OUT_OF_BOUNDS' | 'OVERFLOW' | 'INVALID_VALUE' | 'THROWN' | 'DATA_RACE' | 'DIVERGENT_BARRIER' | 'UNWRITTEN_READ';
 
 export type DeviceErrorCode = 'NO_SUCH_DEVICE' | 'OUT_OF_MEMORY' | 'DRIVER_FAILURE' | 'DEVICE_LIMIT' | 'BAD_BACKEND';
 

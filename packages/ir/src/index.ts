@@ -33,6 +33,7 @@ export { usesGroups } from './launch/grid.js';
 export * from './launch/section.js';
 export { findTransient } from './launch/transient.js';
 export * from './launch/specialization.js';
+export { watchOf, type AccessKind } from './launch/watch.js';
 export { joinBigint, splitBigint } from './lower/expand-bigints.js';
 export type { Verdict } from './parallel/verdicts.js';
 export type { LanePlan } from './lanes/arrange-lanes.js';

@@ -33,6 +33,7 @@ import { bindGrid, maskGrid, usesGroups, type GridBounds } from './grid.js';
 import { fuse, split, splitAsScan, type Context } from './restructure.js';
 import type { Section } from './section.js';
 import { Uniforms } from './uniforms.js';
+import { watchAccesses } from './watch.js';
 
 export interface LaunchSample {
   /**
@@ -55,6 +56,8 @@ export interface SpecializationOptions extends RunPassesOptions {
   readonly reorder: boolean;
   /** The fewest iterations for which a scan is worth running in parallel. By default, none is. */
   readonly shortestScan?: number;
+  /** Keeps every loop as it was written and in order, and marks what might race. */
+  readonly raceChecks?: boolean;
 }
 
 /** Where the host finds a parameter's value. A bigint is passed in two halves. */
@@ -124,7 +127,7 @@ export class Specialization {
     const { allocationOf, uniforms } = this;
     const context: Context = { allocationOf, uniforms, verdictOf, tidy: (phase, func) => this.tidy(phase, func) };
     if (section.fusedLevels) {
-      const fused = fuse(this.analysis, section.fusedLevels, options.reorder, context);
+      const fused = options.raceChecks ? undefined : fuse(this.analysis, section.fusedLevels, options.reorder, context);
       [this.analysis, this.nest, this.descends] = [fused?.analysis ?? this.analysis, fused?.nest, !fused];
       return;
     }
@@ -132,6 +135,7 @@ export class Specialization {
     const { flow } = this.analysis;
     const [root, ...siblings] = flow.ops.filter(isLoop).filter((loop) => flow.loopsAround(loop).length === 0);
     if (root?.kind === 'for' && !flow.parent(root) && siblings.length === 0) {
+      if (options.raceChecks && root.marked && verdictOf(root).parallel) return;
       const parts =
         splitAsScan(this.analysis, root, options.shortestScan, context) ?? split(this.analysis, root, context);
       if (parts) {
@@ -146,6 +150,7 @@ export class Specialization {
       siblings.length > 0 ||
       isHidden === true ||
       (root !== undefined && shouldDescend(this.analysis, root, verdictOf, this.nest));
+    if (options.raceChecks) this.nest = undefined;
   }
 
   verdictsByOrigin(): Map<Origin, Verdict> {
@@ -186,7 +191,9 @@ export class Specialization {
       [lanes, numbered] = [vectors?.lanes ?? 1, func.body.params];
       return lowered.func;
     };
-    const func = this.run(analysis.flow.func, {
+    const verdictOf = section.perWorkItem ? undefined : (loop: LoopOp): Verdict => this.verdictOf(loop);
+    const source = this.options.raceChecks ? watchAccesses(analysis.flow, verdictOf) : analysis.flow.func;
+    const func = this.run(source, {
       parallelize: (input) =>
         nest ? parallelize(input, nest, uniforms, { exact: premises.arithmetic.exact, concurrent }) : input,
       arrangeLanes: (input) => (target.simd && !section.perWorkItem ? arrange(input, target.simd) : input),

@@ -21,7 +21,8 @@ const identities = new WeakMap<Section, Identity | undefined>();
 export function keyOf(subject: Subject): { key: string; identity: Identity } | undefined {
   const { section, arithmetic, fractions, settings, device } = subject;
   const builds = [SQUALL, ...(device ? [device.backend.compiler] : [])].map(versionOf);
-  if (builds.includes(undefined)) return undefined;
+  // Code that checks for races holds lines of the source, which no key covers.
+  if (builds.includes(undefined) || settings.raceChecks) return undefined;
   if (!identities.has(section))
     identities.set(
       section,

@@ -20,6 +20,11 @@ export interface AccelerateOptions<Args extends unknown[] = unknown[]> {
   readonly boundsChecks?: boolean;
   /** `true` makes a kernel with no parallel loop a `CompileError`. */
   readonly requireParallel?: boolean;
+  /**
+   * `true` runs on the `js` device, whichever is named, and makes a `KernelError` of a data race, a barrier that some
+   * work-items miss, or a read of local memory that nothing has written.
+   */
+  readonly raceChecks?: boolean;
   /** Adds the device's times to the profile. `'console'` also prints it. */
   readonly profiler?: 'silent' | 'console' | false;
   /** For a kernel that takes a `KernelContext`: its grid, or a function from its arguments to one. */
@@ -62,6 +67,7 @@ const CHECKS: Record<keyof AccelerateOptions, Check> = {
   precision: oneOf('auto', 'exact', 'fast'),
   boundsChecks: oneOf(true, false),
   requireParallel: oneOf(true, false),
+  raceChecks: oneOf(true, false),
   profiler: oneOf('silent', 'console', false),
   grid: must(
     'a WorkerGrid or a function that gives one',
@@ -89,13 +95,14 @@ export function checkOptions(options: unknown = {}): AccelerateOptions {
 }
 
 export function settingsOf(
-  { precision = 'auto', boundsChecks = true, compilerFlags = {} }: AccelerateOptions,
+  { precision = 'auto', boundsChecks = true, raceChecks = false, compilerFlags = {} }: AccelerateOptions,
   device?: DeviceHandle,
 ): CodeSettings {
   const own = Object.entries(compilerFlags).filter(([backend]) => backend.toLowerCase() === device?.backend.name);
   return {
     precision,
-    boundsChecks,
+    boundsChecks: boundsChecks || raceChecks,
+    raceChecks,
     compilerFlags: own.flatMap(([, flags]) => (typeof flags === 'string' ? (flags.match(/\S+/g) ?? []) : flags)),
   };
 }

@@ -5,7 +5,7 @@ import type { Datum } from '@squall/ir';
 import { arithmeticOf, Program } from '../compile/program.js';
 import { AS_A_CALL, defaultDeviceFor, hostDeviceFor, type Job } from '../devices/default-device.js';
 import type { DeviceHandle } from '../devices/device.js';
-import { isHost, namedDevice } from '../devices/select.js';
+import { builtInDevice, isHost, namedDevice } from '../devices/select.js';
 import { numbersOfGrid, resolveGrid, volumeOf, type GridSize } from '../execute/grid.js';
 import { rehearse, type Findings } from '../execute/rehearsal.js';
 import { Stream } from '../execute/stream.js';
@@ -128,7 +128,9 @@ export function prepareTask(
 ): Task {
   const { call, options, grid } = invocation;
   const program = Program.of(call.translation);
-  let device = (options.device === undefined && homeOf(arraysAmong(inputs))) || namedDevice(options.device);
+  let device = options.raceChecks
+    ? builtInDevice()
+    : (options.device === undefined && homeOf(arraysAmong(inputs))) || namedDevice(options.device);
   if (!device || options.requireParallel) {
     const isParallel = hasParallelLoop(program, inputs, options, subject);
     if (usual && (isParallel || isHost(usual))) device ??= usual;

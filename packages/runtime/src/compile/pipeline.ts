@@ -30,6 +30,7 @@ export type Precision = KernelModule['precision'];
 export interface CodeSettings {
   readonly precision: Precision;
   readonly boundsChecks: boolean;
+  readonly raceChecks?: boolean;
   readonly compilerFlags: readonly string[];
 }
 

@@ -140,7 +140,7 @@ export class Program {
 
   /** With no device, it gives verdicts and no code. */
   compilerFor(settings: CodeSettings, device?: DeviceHandle): SectionCompiler {
-    const key = `${device?.description.id} ${settings.precision} ${settings.boundsChecks} ${settings.compilerFlags.join('\n')}`;
+    const key = `${device?.description.id} ${settings.precision} ${settings.boundsChecks} ${settings.raceChecks} ${settings.compilerFlags.join('\n')}`;
     if (!this.compilers.has(key)) {
       if (device) refuseF64(this.translation, settings.precision, device);
       this.compilers.set(key, new SectionCompiler(this.translation, this.fractions, settings, device));
@@ -208,6 +208,7 @@ export class SectionCompiler {
       lenient,
       reorder,
       shortestScan: shortestScanOn(device?.target),
+      raceChecks: this.settings.raceChecks,
       verify: verifiesEveryPhase(),
     });
     const { descends, pieces, bounds } = specialization;

@@ -173,7 +173,9 @@ export class Stream {
       if (times) profiler?.addCommands(device, commands, accounts, times);
       recorder?.listRan({ device, commands, reports, retractions }, retired);
     } catch (error) {
-      for (const retract of retractions) retract();
+      // A race is a fault like any other: the transfers have run, and an earlier fault comes first.
+      if (error instanceof KernelError) throwFaults(reports);
+      else for (const retract of retractions) retract();
       throw error;
     } finally {
       for (const [owner, buffer] of retired) owner.pool.give(buffer);

@@ -1,5 +1,5 @@
 import type { Job } from '@squall/backend-sdk';
-import { DeviceError } from '@squall/core';
+import { DeviceError, type KernelError } from '@squall/core';
 import { DeviceThread } from './device-thread.js';
 import { runSteps, type DeviceStep, type Outcome, type Step } from './steps.js';
 
@@ -11,6 +11,8 @@ interface Submission {
   isAwaited: boolean;
   hasEnded: boolean;
   error?: DeviceError;
+  /** After one, the transfers still run, as they do after a fault. Launches do not. */
+  finding?: KernelError;
   onEnd?: () => void;
 }
 
@@ -22,8 +24,10 @@ function nextBatch(steps: readonly Step[], first: number): readonly Step[] {
   return steps.slice(first, end);
 }
 
+/** A `RaceWatcher` exists only on this thread. */
 const needsThread = (batch: readonly Step[]): batch is readonly DeviceStep[] =>
-  batch.some((step) => step.kind === 'launch');
+  batch.some((step) => step.kind === 'launch') &&
+  !batch.some((step) => step.kind === 'launch' && step.program.kernels[step.entry].isWatched);
 
 /** Runs jobs in order. Transfers happen on this thread, between the batches that the device's thread runs. */
 export class JobQueue {
@@ -36,8 +40,9 @@ export class JobQueue {
     let submission: Submission | undefined;
     let promise: Promise<readonly number[] | undefined> | undefined;
     const begin = (): Submission => (submission ??= this.enqueue(plan()));
-    const resultOf = ({ error, times }: Submission): readonly number[] | undefined => {
+    const resultOf = ({ error, finding, times }: Submission): readonly number[] | undefined => {
       if (error) throw error;
+      if (finding) throw finding;
       return timed ? times : undefined;
     };
     return {
@@ -87,6 +92,10 @@ export class JobQueue {
 
   private startBatch(submission: Submission): void {
     const batch = nextBatch(submission.steps, submission.times.length);
+    if (submission.finding) {
+      const [step] = batch;
+      return record(submission, step.kind === 'launch' ? { times: [0] } : runSteps([step]));
+    }
     if (submission.isAwaited || !needsThread(batch)) return record(submission, runSteps(batch));
     try {
       this.retireSpentThread();
@@ -110,7 +119,8 @@ export class JobQueue {
   }
 }
 
-function record(submission: Submission, { times, failure }: Outcome): void {
+function record(submission: Submission, { times, failure, finding }: Outcome): void {
+  submission.finding ??= finding;
   for (const time of times) submission.times.push(time);
   if (failure === undefined) return;
   const step = submission.steps[submission.times.length];

@@ -4,7 +4,7 @@ import { SUPPORT_NAMES } from './support.js';
 const KEYWORDS = `arguments async await break case catch class const continue debugger default delete do else enum eval
   export extends false finally for function if implements import in instanceof interface let new null of package private
   protected public return static super switch this throw true try typeof undefined var void while with yield`;
-const GLOBALS = 'ArrayBuffer BigInt Error Infinity Math NaN Number Object WeakMap kernels';
+const GLOBALS = 'ArrayBuffer BigInt Error Infinity Math NaN Number Object WeakMap kernels RaceWatcher watch watcher';
 
 const RESERVED = [
   ...`${KEYWORDS} ${GLOBALS}`.split(/\s+/),

@@ -13,6 +13,8 @@ export type LaunchArgument = SharedArrayBuffer | number | bigint;
 export interface PrintedKernel {
   readonly maxGroupSize: number;
   readonly localBytes: number;
+  /** Whether it needs the `RaceWatcher` that the module's function takes. */
+  readonly isWatched: boolean;
   /** Runs the whole grid. */
   launch(groupCount: Triple, groupSize: Triple, ...args: LaunchArgument[]): void;
 }
@@ -55,34 +57,46 @@ function printKernel({ func, maxGroupSize }: Kernel, target: Target): string[] {
   const launchArrays = workItem.arrays.filter((array) => !ownArrays.includes(array));
   const localArrays = workItem.arrays.filter(({ isLocal }) => isLocal);
   const inputs = [...workItem.params, ...launchArrays.map((array) => array.name), ...workItem.ids].join(', ');
+  const { sites } = workItem;
+  const [params, args] = sites ? [`watch, ${inputs}`, `watcher.nextItem(), ${inputs}`] : [inputs, inputs];
 
   // A stand-in runs backwards, since a race does no harm in Node's own order.
   const runGroup = suspends
     ? [
         `const ${items} = [];`,
-        ...loopOver(ids.local, ids.groupSize, [`${items}.push(${name}(${inputs}));`], checked && !shuffles),
+        ...loopOver(ids.local, ids.groupSize, [`${items}.push(${name}(${args}));`], checked && !shuffles),
         shuffles ? `runGroupWithShuffles(${items}, ${Math.max(target.subgroupSize, 1)});` : `runGroup(${items});`,
       ]
-    : loopOver(target.simd ? [] : ids.local, ids.groupSize, [`${name}(${inputs});`], checked);
+    : loopOver(target.simd ? [] : ids.local, ids.groupSize, [`${name}(${args});`], checked);
   const poisonLocals = checked ? localArrays.map((array) => `poison(${array.name});`) : [];
   const views = func.body.params.flatMap((param, index) => {
     const variable = workItem.params[index];
     return isBuffer(param.type) ? `${variable} = new ${arrayClassOf(param)}(${variable});` : [];
   });
   const launchParams = [`[${ids.groupCount.join(', ')}]`, `[${ids.groupSize.join(', ')}]`, ...workItem.params];
+  const buffers = workItem.params.filter((_, index) => isBuffer(func.body.params[index].type));
+  const watcherArgs = [JSON.stringify(sites), ...launchParams.slice(0, 2), `[${buffers.join(', ')}]`];
+  if (sites) views.push(`const watcher = new RaceWatcher(${watcherArgs.join(', ')});`);
   const localBytes = localArrays.reduce((total, { bytes }) => total + bytes, 0);
 
   return [
-    `function${suspends ? '*' : ''} ${name}(${inputs}) {`,
+    `function${suspends ? '*' : ''} ${name}(${params}) {`,
     ...indent(ownArrays.map((array) => array.declaration)),
     ...workItem.body,
     '}',
     '',
     `function ${launch}(${launchParams.join(', ')}) {`,
     ...indent([...views, ...launchArrays.map((array) => array.declaration)]),
-    ...indent(loopOver(ids.group, ids.groupCount, [...poisonLocals, ...runGroup], checked)),
+    ...indent(
+      loopOver(
+        ids.group,
+        ids.groupCount,
+        [...poisonLocals, ...runGroup, ...(sites ? ['watcher.endGroup();'] : [])],
+        checked,
+      ),
+    ),
     '}',
-    `kernels.push({ launch: ${launch}, maxGroupSize: ${maxGroupSize}, localBytes: ${localBytes} });`,
+    `kernels.push({ launch: ${launch}, maxGroupSize: ${maxGroupSize}, localBytes: ${localBytes}, isWatched: ${Boolean(sites)} });`,
   ];
 }
 

@@ -6,7 +6,9 @@ import {
   elementOf,
   isFloat,
   isPure,
+  someOp,
   spaceOf,
+  watchOf,
   type Func,
   type Label,
   type Op,
@@ -19,6 +21,8 @@ import { CodeWriter } from './code-writer.js';
 import { call, isIntegerDivision, literal, primary, printPure, type Expression } from './expressions.js';
 import type { Names } from './names.js';
 import { printAtomic, printLoad, printStore } from './print-access.js';
+import { WatchPrinter } from './races/print-watch.js';
+import type { Sites } from './races/sites.js';
 import { POISON } from './targets.js';
 
 /** A local or private array. As on a GPU, each `alloc` op has one place in memory however often it runs. */
@@ -35,6 +39,8 @@ export interface WorkItem {
   readonly arrays: readonly StaticArray[];
   /** The variables that it reads its place in the grid from. */
   readonly ids: ReadonlySet<string>;
+  /** Present if it is checked for races. */
+  readonly sites?: Sites;
 }
 
 /** The variables for each thread query, by axis. */
@@ -57,6 +63,7 @@ class WorkItemPrinter {
   private readonly targets = new Map<Label, JumpTarget>();
   private readonly arrays: StaticArray[] = [];
   private readonly ids = new Set<string>();
+  private readonly watch?: WatchPrinter;
   private shuffleCount = 0;
 
   constructor(
@@ -66,12 +73,13 @@ class WorkItemPrinter {
     private readonly checked: boolean,
   ) {
     this.code = new CodeWriter(func, names);
+    if (someOp(func.body.ops, (op) => watchOf(op) !== undefined)) this.watch = new WatchPrinter(func, this.code);
   }
 
   print(): WorkItem {
     const params = this.func.body.params.map((param) => this.code.name(param));
     const body = this.region(this.func.body, { kind: 'exit', target: this.func.label });
-    return { params, body, arrays: this.arrays, ids: this.ids };
+    return { params, body, arrays: this.arrays, ids: this.ids, sites: this.watch?.sites };
   }
 
   private region(region: Region, fallthrough: Fallthrough): string[] {
@@ -80,6 +88,7 @@ class WorkItemPrinter {
 
   private op(op: Op, fallthrough: Fallthrough): void {
     const { code, checked } = this;
+    this.watch?.before(op);
     switch (op.kind) {
       case 'const':
         return;
@@ -180,7 +189,7 @@ class WorkItemPrinter {
     this.targets.set(op.label, target);
     const header = op.kind === 'loop' ? ';;' : this.countedHeader(op, args);
     const body = this.region(op.regions[0], { kind: 'continue', target: op.label });
-    code.write([`${labelOf(target)}for (${header}) {`, ...body, '}']);
+    code.write([`${labelOf(target)}for (${header}) {`, ...(this.watch?.iteration(op) ?? []), ...body, '}']);
   }
 
   private countedHeader(op: OpOf<'for'>, [start, end, step]: readonly Expression[]): string {

@@ -1,6 +1,7 @@
 /** The device's own work: what touches only shared memory, and so can run on either thread. */
-import type { Triple } from '@squall/core';
+import { KernelError, type Triple } from '@squall/core';
 import type { LaunchArgument, PrintedKernel } from './print-module.js';
+import { RaceWatcher } from './races/watcher.js';
 
 export interface Program {
   readonly id: number;
@@ -11,8 +12,8 @@ export interface Program {
 let programCount = 0;
 
 export function loadProgram(code: string): Program {
-  const instantiate = new Function(code) as () => PrintedKernel[];
-  return { id: programCount++, code, kernels: instantiate() };
+  const instantiate = new Function('RaceWatcher', code) as (watcher: typeof RaceWatcher) => PrintedKernel[];
+  return { id: programCount++, code, kernels: instantiate(RaceWatcher) };
 }
 
 export interface Launch {
@@ -43,6 +44,8 @@ export type Step = DeviceStep | Transfer;
 export interface Outcome {
   readonly times: readonly number[];
   readonly failure?: string;
+  /** What a `RaceWatcher` threw. */
+  readonly finding?: KernelError;
 }
 
 function runStep(step: Step): void {
@@ -67,6 +70,6 @@ export function runSteps(steps: readonly Step[]): Outcome {
     }
     return { times };
   } catch (error) {
-    return { times, failure: (error as Error).message };
+    return error instanceof KernelError ? { times, finding: error } : { times, failure: (error as Error).message };
   }
 }

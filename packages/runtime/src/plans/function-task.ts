@@ -36,7 +36,7 @@ export class FunctionTask implements TaskBinder {
     const { memory } = call;
     const hasPlainArrays = !memory.every((each) => types.isAnyArrayBuffer(each));
     const isVolatile = hasPlainArrays || !args.every(isUnchanging) || (call.usesSeed && options.seed === undefined);
-    const own = request.devices.get(id);
+    const own = options.raceChecks ? undefined : request.devices.get(id);
     return {
       id,
       memory,

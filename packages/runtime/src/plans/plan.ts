@@ -23,7 +23,7 @@ const MAX_REPLAYS = 8;
 /** These need the host at each launch, or more than one stream. */
 const allowsReplay = ({ replay, options, concurrent, printThreads, printCommands, batchBytes }: PlanRequest): boolean =>
   replay &&
-  !(options.profiler || options.signal || concurrent || printThreads || printCommands) &&
+  !(options.profiler || options.signal || options.raceChecks || concurrent || printThreads || printCommands) &&
   batchBytes === Infinity;
 
 /** The state of an execution plan: its translations, its recordings, and what it has left on devices. */
