@@ -1,4 +1,4 @@
-import { spawn } from 'node:child_process';
+import { spawn, type ChildProcess } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
@@ -27,7 +27,13 @@ export async function withScratchFolder<Result>(work: (folder: string) => Promis
   }
 }
 
-/** Gives what the program prints. If it fails, the error's first line is the cause, and the rest is its log. */
+/** Its first line is the cause, and the rest is the log. */
+export function failureOf({ signalCode, exitCode }: ChildProcess, log: string): Error {
+  const cause = log.match(/^[\w.]*Error\b.*/gm)?.at(-1) ?? `It ended with ${signalCode ?? `status ${exitCode}`}`;
+  return new Error(`${cause}\n${log}`);
+}
+
+/** Gives what the program prints. */
 export async function runProgram({ command, args, env }: Program, input = ''): Promise<string> {
   const child = spawn(command, args, { env: { ...process.env, ...env } });
   // A program that stops reading has failed, and its log says why.
@@ -35,7 +41,5 @@ export async function runProgram({ command, args, env }: Program, input = ''): P
   child.stdin.end(input);
   const [output, log] = await Promise.all([text(child.stdout), text(child.stderr), once(child, 'close')]);
   if (child.exitCode === 0) return output;
-  const cause =
-    log.match(/^[\w.]*Error\b.*/gm)?.at(-1) ?? `It ended with ${child.signalCode ?? `status ${child.exitCode}`}`;
-  throw new Error(`${cause}\n${log}`);
+  throw failureOf(child, log);
 }

@@ -7,11 +7,11 @@ import { BENCHMARKS } from './suite/catalogue.js';
 import { chart } from './suite/chart.js';
 import {
   budgetOption,
-  list,
+  devicesNamed,
   onlyOption,
   outputFile,
+  peersOption,
   sizeOption,
-  unknownName,
   wholeNumber,
   withProgress,
 } from './suite/options.js';
@@ -33,23 +33,15 @@ interface Options {
   svg?: string;
 }
 
-const devicesNamed = (text: string): string[] => (text === 'none' ? [] : list(text.toLowerCase()));
-
-function peersNamed(text: string): string[] {
-  if (text === 'none') return [];
-  if (text === 'all') return Object.keys(PEERS);
-  return list(text).map((name) => (Object.hasOwn(PEERS, name) ? name : unknownName(name, Object.keys(PEERS))));
-}
-
 const threads = new Option('--threads <count>', 'for every contender that has threads').env('SQUALL_THREADS');
 const options = new Command('suite')
   .description("Times the benchmark suite on Squall's devices and on their peers, and verifies every result")
   .option('--device <selectors>', 'none, or devices with commas between', devicesNamed, ['llvm', 'wasm'])
-  .option('--peers <names>', `all, none, or some of ${Object.keys(PEERS).join(',')}`, peersNamed, ['node'])
+  .addOption(peersOption(Object.keys(PEERS)).default(['node']))
   .addOption(onlyOption)
-  .addOption(sizeOption)
+  .addOption(sizeOption.default('cpu'))
   .addOption(threads.argParser(wholeNumber(1)).default(availableParallelism()))
-  .addOption(budgetOption)
+  .addOption(budgetOption.default(300))
   .option('--scaling', 'also run the compute-bound benchmarks with 1, 2, 4… threads')
   .option('--first-calls', 'also time the first call of a new kernel')
   .option('--json <file>', 'write the report here', outputFile)

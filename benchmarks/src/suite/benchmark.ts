@@ -33,6 +33,13 @@ export interface Traits {
   readonly computeBound?: boolean;
 }
 
+/** The least that a call must do, from which its rate is computed. */
+export interface Work {
+  /** Read and written. */
+  readonly bytes: number;
+  readonly flops?: number;
+}
+
 interface Definition<Args extends Argument[], Extent> extends Traits {
   /** Peers find their version by this function's name. */
   readonly kernel: (...args: Args) => number | void;
@@ -41,6 +48,10 @@ interface Definition<Args extends Argument[], Extent> extends Traits {
   readonly sizes: Readonly<Record<Size, Extent>>;
   readonly args: (extent: Extent, random: Random) => [...Args];
   readonly tolerance: Tolerance | ((extent: Extent) => Tolerance);
+  /** The positions of arrays that it writes, and whose earlier contents matter too. */
+  readonly updated?: readonly number[];
+  /** By default, every array moves once, and one that is `updated` twice. */
+  readonly work?: (extent: Extent) => Partial<Work>;
 }
 
 /** A benchmark at one size, with its data. */
@@ -55,17 +66,25 @@ export interface Problem {
 export interface Benchmark extends Traits {
   readonly name: string;
   readonly kernel: Kernel;
+  readonly updated: readonly number[];
   problem(size: Size): Problem;
+  work(size: Size, problem: Problem): Work;
 }
 
 export function benchmark<Args extends Argument[], Extent extends number | readonly number[]>(
   definition: Definition<Args, Extent>,
 ): Benchmark {
-  const { kernel, name = kernel.name, sizes, args, tolerance, ...traits } = definition;
+  const { kernel, name = kernel.name, sizes, args, tolerance, updated = [], work, ...traits } = definition;
   return {
     name,
     kernel: kernel as Kernel,
     ...traits,
+    updated,
+    work(size, problem) {
+      const lengths = problem.args.map((arg) => (typeof arg === 'number' ? 0 : bytesOf(elementsOf(arg)).length));
+      const bytes = [...lengths, ...updated.map((position) => lengths[position])].reduce((a, b) => a + b);
+      return { bytes, ...work?.(sizes[size]) };
+    },
     problem: (size) => ({
       kernel: kernel as Kernel,
       args: args(sizes[size], new Random()),

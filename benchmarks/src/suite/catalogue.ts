@@ -1,4 +1,4 @@
-import type { Benchmark } from './benchmark.js';
+import type { Benchmark, Kernel } from './benchmark.js';
 import { images } from './kernels/images.js';
 import { products } from './kernels/products.js';
 import { rows } from './kernels/rows.js';
@@ -10,3 +10,6 @@ const all = [...streams, ...images, ...science, ...rows, ...products];
 export const BENCHMARKS: readonly Benchmark[] = ['tornado', 'library', 'extra'].flatMap((wanted) =>
   all.filter(({ group }) => group === wanted),
 );
+
+/** Jobs name a kernel, which several benchmarks may share. */
+export const kernelNamed = (name: string): Kernel => BENCHMARKS.find(({ kernel }) => kernel.name === name)!.kernel;

@@ -1,5 +1,5 @@
 /** The arithmetic on a report's times. */
-import { timingOf, type Row } from './report.js';
+import { timingOf, type Row, type Time } from './report.js';
 
 export interface Ratio {
   readonly benchmark: string;
@@ -13,12 +13,25 @@ export const lowest = (ratios: readonly Ratio[]): Ratio => ratios.reduce((a, b) 
 
 export const inMeans = (rows: readonly Row[]): Row[] => rows.filter(({ group }) => group !== 'extra');
 
-/** How many times faster `contender` is than the fastest of `peers`, from end to end, wherever both have a time. */
-export function speedUps(rows: readonly Row[], contender: string, peers: readonly string[]): Ratio[] {
+/** How many times faster `contender` is than the fastest of `peers`, wherever both have a time. */
+export function speedUps(
+  rows: readonly Row[],
+  contender: string,
+  peers: readonly string[],
+  time: Time = 'totalMs',
+): Ratio[] {
   return rows.flatMap(({ name, outcomes }) => {
     const own = timingOf(outcomes[contender]);
-    const theirs = peers.flatMap((peer) => timingOf(outcomes[peer])?.totalMs ?? []);
-    return own && theirs.length > 0 ? [{ benchmark: name, value: Math.min(...theirs) / own.totalMs }] : [];
+    const theirs = peers.flatMap((peer) => timingOf(outcomes[peer])?.[time] ?? []);
+    return own && theirs.length > 0 ? [{ benchmark: name, value: Math.min(...theirs) / own[time] }] : [];
+  });
+}
+
+/** The kernel's bandwidth, as a share of a copy's. */
+export function copyShares(rows: readonly Row[], contender: string, copyBytesPerMs: number): Ratio[] {
+  return rows.flatMap(({ name, outcomes, work }) => {
+    const own = timingOf(outcomes[contender]);
+    return own && work ? [{ benchmark: name, value: work.bytes / own.kernelMs / copyBytesPerMs }] : [];
   });
 }
 

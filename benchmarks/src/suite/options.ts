@@ -6,8 +6,9 @@ import { InvalidArgumentError, Option } from 'commander';
 import { SIZES, type Benchmark } from './benchmark.js';
 import { BENCHMARKS } from './catalogue.js';
 
-export const list = (text: string): string[] =>
-  [...new Set(text.split(',').map((item) => item.trim()))].filter(Boolean);
+const list = (text: string): string[] => [...new Set(text.split(',').map((item) => item.trim()))].filter(Boolean);
+
+export const devicesNamed = (text: string): string[] => (text === 'none' ? [] : list(text.toLowerCase()));
 
 export function wholeNumber(least: number): (text: string) => number {
   return (text) => {
@@ -17,8 +18,16 @@ export function wholeNumber(least: number): (text: string) => number {
   };
 }
 
-export function unknownName(name: string, known: readonly string[]): never {
+function unknownName(name: string, known: readonly string[]): never {
   throw new InvalidArgumentError(`${name} is none of ${known.join(', ')}.`);
+}
+
+export function peersOption(known: readonly string[]): Option {
+  return new Option('--peers <names>', `all, none, or some of ${known.join(',')}`).argParser((text) => {
+    if (text === 'none') return [];
+    if (text === 'all') return known;
+    return list(text).map((name) => (known.includes(name) ? name : unknownName(name, known)));
+  });
 }
 
 /** Checked now, so that a long run is not lost at its end. */
@@ -39,10 +48,10 @@ function benchmarksNamed(text: string): Benchmark[] {
 export const onlyOption = new Option('--only <benchmarks>', 'these alone, with commas between').argParser(
   benchmarksNamed,
 );
-export const sizeOption = new Option('--size <size>', 'the sizes of the problems').choices(SIZES).default('cpu');
-export const budgetOption = new Option('--budget <ms>', 'how long each kernel is repeated for')
-  .argParser(wholeNumber(0))
-  .default(300);
+export const sizeOption = new Option('--size <size>', 'the sizes of the problems').choices(SIZES);
+export const budgetOption = new Option('--budget <ms>', 'how long each kernel is repeated for').argParser(
+  wholeNumber(0),
+);
 
 /** Shows a bar on stderr while `work` runs, or lines if that is no terminal. */
 export async function withProgress<Result>(

@@ -1,9 +1,9 @@
 import { HalfArray } from '@squall/api';
 import { bytesOf, elementsOf, type Elements, type Problem, type Tolerance } from './benchmark.js';
 
-type Numbers = ArrayLike<number | bigint>;
+export type Numbers = ArrayLike<number | bigint>;
 
-const numbersOf = (array: Elements): Numbers => (array instanceof HalfArray ? array.toFloat32Array() : array);
+export const numbersOf = (array: Elements): Numbers => (array instanceof HalfArray ? array.toFloat32Array() : array);
 
 function rootMeanSquare(values: Numbers): number {
   let squares = 0;
@@ -11,15 +11,29 @@ function rootMeanSquare(values: Numbers): number {
   return Math.sqrt(squares / values.length);
 }
 
-/** Says how `actual` is wrong, if it is. */
-export function difference(actual: Numbers, expected: Numbers, tolerance: Tolerance): string | undefined {
-  const { relative = 0, absolute = 0, strays = 0 } = tolerance;
-  const floor = absolute + relative * rootMeanSquare(expected);
+/** How far any element may be from `expected`, before the share of its own magnitude is added. */
+export const floorOf = (expected: Numbers, { relative = 0, absolute = 0 }: Tolerance): number =>
+  absolute + (relative && relative * rootMeanSquare(expected));
+
+/** Counts the elements that are too far off, and finds the first. */
+export function findStrays(
+  actual: Numbers,
+  expected: Numbers,
+  floor: number,
+  relative = 0,
+): { count: number; first: number } {
   let [count, first] = [0, 0];
   for (let i = 0; i < expected.length; i++) {
     const wanted = Number(expected[i]);
     if (!(Math.abs(Number(actual[i]) - wanted) <= floor + relative * Math.abs(wanted)) && count++ === 0) first = i;
   }
+  return { count, first };
+}
+
+/** Says how `actual` is wrong, if it is. */
+export function difference(actual: Numbers, expected: Numbers, tolerance: Tolerance): string | undefined {
+  const { relative, strays = 0 } = tolerance;
+  const { count, first } = findStrays(actual, expected, floorOf(expected, tolerance), relative);
   if (count <= strays * expected.length) return undefined;
   return `${count} of ${expected.length} differ, as at ${first}: ${actual[first]} for ${expected[first]}`;
 }

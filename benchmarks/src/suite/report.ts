@@ -1,6 +1,6 @@
-/** The suite's JSON. Times are in milliseconds, each the best of its runs. */
+/** The suite's JSON. Times are in milliseconds. Each is the best of its runs, but a kernel's on a GPU is the median. */
 import { readFileSync } from 'node:fs';
-import type { Size, Traits } from './benchmark.js';
+import type { Size, Traits, Work } from './benchmark.js';
 
 export const REPORT_VERSION = 1;
 
@@ -11,6 +11,11 @@ export interface Timing {
   readonly runs: number;
   /** What a reader should know, such as that no loop ran in parallel. */
   readonly note?: string;
+  /** Of a device in the GPU suite: its launches, and the bytes within their reach. */
+  readonly launches?: number;
+  readonly kernelBytes?: number;
+  /** Of a peer that has several ways: the kernel's time by each. The other figures are those of the fastest. */
+  readonly candidates?: Readonly<Record<string, number>>;
 }
 
 export type Outcome =
@@ -42,6 +47,7 @@ export interface Row extends Traits {
   /** By the name of each contender that is present. */
   readonly outcomes: Readonly<Record<string, Outcome>>;
   readonly scaling?: readonly ScalingPoint[];
+  readonly work?: Work;
 }
 
 export interface Machine {
@@ -51,6 +57,16 @@ export interface Machine {
   readonly node: string;
   /** Over the minute before the run. Other work spoils the times. */
   readonly load: number;
+}
+
+/** What only the GPU suite reports. */
+export interface GpuRun {
+  /** The name of the first device. */
+  readonly card: string;
+  /** What computed the expected results. */
+  readonly reference: string;
+  /** Read and written, by a copy within the card. It is measured with the peers. */
+  readonly copyBytesPerMs?: number;
 }
 
 export interface SuiteReport {
@@ -63,7 +79,13 @@ export interface SuiteReport {
   readonly rows: readonly Row[];
   /** By contender: the median time to the first result of a new kernel. */
   readonly firstCalls?: Readonly<Record<string, Outcome>>;
+  readonly gpu?: GpuRun;
 }
+
+export type Time = 'kernelMs' | 'totalMs';
+
+/** The time that a report's ratios are of. On a GPU, the copies would hide the kernels. */
+export const comparedTime = ({ gpu }: SuiteReport): Time => (gpu ? 'kernelMs' : 'totalMs');
 
 export const timingOf = (outcome: Outcome | undefined): Timing | undefined =>
   outcome?.status === 'verified' ? outcome : undefined;

@@ -30,12 +30,16 @@ export const threadCounts = (cores: number): number[] => [
   cores,
 ];
 
-async function attempt(measure: () => Promise<Timing>): Promise<Outcome> {
+export function outcomeOf(error: unknown): Outcome {
+  const reason = error instanceof Error ? error.message : String(error);
+  return { status: error instanceof Unsupported ? 'unsupported' : 'failed', reason };
+}
+
+export async function attempt(measure: () => Promise<Timing>): Promise<Outcome> {
   try {
     return { status: 'verified', ...(await measure()) };
   } catch (error) {
-    const reason = error instanceof Error ? error.message : String(error);
-    return { status: error instanceof Unsupported ? 'unsupported' : 'failed', reason };
+    return outcomeOf(error);
   }
 }
 

@@ -2,17 +2,19 @@
 import { markdownTable } from 'markdown-table';
 import { round } from '../statistics.js';
 import { geometricMean, inMeans, scalingShares, speedUps } from './comparisons.js';
-import { present, type Contender, type Outcome, type SuiteReport } from './report.js';
-import { shown, standings } from './targets.js';
+import { gpuStandings } from './gpu/targets.js';
+import { comparedTime, present, type Contender, type Outcome, type SuiteReport } from './report.js';
+import { shown } from './standings.js';
+import { standings } from './targets.js';
 
 const NOTHING = '–';
 
-function table(caption: string, heading: readonly string[], rows: readonly string[][]): string {
+export function table(caption: string, heading: readonly string[], rows: readonly string[][]): string {
   if (rows.length === 0 || heading.length < 2) return '';
   return `${caption}\n\n${markdownTable([heading, ...rows], { align: heading.map((_, at) => (at === 0 ? 'l' : 'r')) })}`;
 }
 
-const missing = ({ status }: Outcome): string => (status === 'failed' ? '**failed**' : NOTHING);
+export const missing = ({ status }: Outcome): string => (status === 'failed' ? '**failed**' : NOTHING);
 
 function cell(outcome: Outcome, { kind }: Contender): string {
   if (outcome.status !== 'verified') return missing(outcome);
@@ -37,7 +39,7 @@ export function meansTable(report: SuiteReport): string {
   const named = (wanted: Contender['kind']): string[] =>
     present(report).flatMap(({ name, kind }) => (kind === wanted ? [name] : []));
   const mean = (device: string, peer: string): string => {
-    const ratios = speedUps(inMeans(report.rows), device, [peer]);
+    const ratios = speedUps(inMeans(report.rows), device, [peer], comparedTime(report));
     return ratios.length > 0 ? `${shown(geometricMean(ratios), '×')} (${ratios.length})` : NOTHING;
   };
   return table(
@@ -75,7 +77,7 @@ export function firstCallsTable({ firstCalls = {} }: SuiteReport): string {
 }
 
 export function targetsTable(report: SuiteReport): string {
-  const all = standings(report);
+  const all = report.gpu ? gpuStandings(report).filter(({ verdict }) => verdict !== 'not measured') : standings(report);
   if (all.every(({ verdict }) => verdict === 'not measured')) return '';
   const rows = all.map(({ measure, target, result, verdict }) => [measure, target, result, verdict]);
   return markdownTable([['Measure', 'Target', 'Result', 'Verdict'], ...rows]);

@@ -175,6 +175,9 @@ export const images = [
     group: 'tornado',
     sizes: { tiny: 11, cpu: 192, gpu: 512 },
     args: (n, random) => [random.floats(n ** 3), random.floats(n ** 3), n],
+    // The border of the output keeps its values.
+    updated: [1],
+    work: (n) => ({ bytes: 4 * (n ** 3 + (n - 2) ** 3) }),
     tolerance: F32,
   }),
   benchmark({

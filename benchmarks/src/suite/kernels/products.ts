@@ -63,7 +63,8 @@ const operands = ([m, n, k]: readonly number[], random: Random): Parameters<type
 ];
 
 const sizes = { tiny: [19, 37, 23], cpu: [1024, 1024, 1024], gpu: [4096, 4096, 4096] };
-const product = { matrixProduct: true, computeBound: true, sizes };
+const work = ([m, n, k]: readonly number[]): { flops: number } => ({ flops: 2 * m * n * k });
+const product = { matrixProduct: true, computeBound: true, sizes, work };
 const single = { ...product, args: operands, tolerance: F32_SUMS };
 /** Smaller on a CPU, where the peers take seconds over each product of 1024. */
 const extra = { ...single, group: 'extra', sizes: { ...sizes, cpu: [512, 512, 512] } } as const;

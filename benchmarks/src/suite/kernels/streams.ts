@@ -50,6 +50,7 @@ export const streams = [
     group: 'tornado',
     sizes,
     args: (n, random) => [2.5, random.floats(n), random.floats(n)],
+    updated: [2],
     tolerance: F32,
   }),
   benchmark({
@@ -71,6 +72,7 @@ export const streams = [
     group: 'library',
     sizes: { ...sizes, cpu: 2 ** 26 },
     args: (n, random) => [random.bytes(n), new Int32Array(256)],
+    updated: [1],
     tolerance: {},
   }),
   benchmark({

@@ -1,5 +1,5 @@
 // Runs a job on the device that the first argument selects. A device's threads are fixed for the life of a process.
-import { BENCHMARKS } from '../catalogue.js';
+import { kernelNamed } from '../catalogue.js';
 import { findDevice, measureOn } from '../runners/squall.js';
 import { serve } from './serve.js';
 
@@ -10,7 +10,6 @@ await serve(
   (job, args, keep) => {
     if (device.computeUnits !== job.threads)
       throw new Error(`${device.id} has ${device.computeUnits} threads, not ${job.threads}`);
-    const { kernel } = BENCHMARKS.find((benchmark) => benchmark.kernel.name === job.kernel)!;
-    return measureOn(device, { kernel, args }, keep, job);
+    return measureOn(device, { kernel: kernelNamed(job.kernel), args }, keep, job);
   },
 );

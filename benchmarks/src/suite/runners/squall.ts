@@ -8,10 +8,14 @@ import { Absent, bestOf, type Runner, type Settings } from './runner.js';
 
 export function findDevice(selector: string): Device {
   const installed = devices();
-  const device = installed.find(({ id, backend, type, index }) => [id, backend, type, index].includes(selector));
+  const matches = installed.filter(({ id, backend, type, index }) => [id, backend, type, index].includes(selector));
+  const device = matches.find(({ type }) => type === 'gpu') ?? matches.at(0);
   if (!device) throw new Absent(`no such device among ${installed.map(({ id }) => id).join(', ')}`);
   return device;
 }
+
+export const orderNote = ({ loops }: { loops: readonly { parallel: boolean }[] }): Pick<Timing, 'note'> =>
+  loops[0].parallel ? {} : { note: 'its outermost loop runs in order' };
 
 /** Hands the value of a first call to `check`, and then times more. */
 export async function measureOn(
@@ -26,8 +30,7 @@ export async function measureOn(
     fast.sync(...args);
     return fast.profile!.kernelNs! / 1e6;
   }, settings);
-  const inOrder = !fast.explain(...args).loops[0].parallel;
-  return inOrder ? { ...timing, note: 'its outermost loop runs in order' } : timing;
+  return { ...timing, ...orderNote(fast.explain(...args)) };
 }
 
 export function openDevice(selector: string, settings: Settings): Runner {
