@@ -77,9 +77,17 @@ export function firstCallsTable({ firstCalls = {} }: SuiteReport): string {
 }
 
 export function targetsTable(report: SuiteReport): string {
-  const all = report.gpu ? gpuStandings(report).filter(({ verdict }) => verdict !== 'not measured') : standings(report);
-  if (all.every(({ verdict }) => verdict === 'not measured')) return '';
-  const rows = all.map(({ measure, target, result, verdict }) => [measure, target, result, verdict]);
+  const all = report.gpu ? gpuStandings(report) : standings(report);
+  const measured = all.filter(({ verdict }) => verdict !== 'not measured');
+  if (measured.length === 0) return '';
+  // Nearly all of a GPU's targets need a peer, so a run with none would print a page of gaps.
+  const isBrief = report.gpu && report.contenders.every(({ kind }) => kind === 'device');
+  const rows = (isBrief ? measured : all).map(({ measure, target, result, verdict }) => [
+    measure,
+    target,
+    result,
+    verdict,
+  ]);
   return markdownTable([['Measure', 'Target', 'Result', 'Verdict'], ...rows]);
 }
 
