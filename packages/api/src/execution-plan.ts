@@ -1,5 +1,5 @@
 import { inspect } from 'node:util';
-import { checkOptions, checkSelector, PlanRunner } from '@squall/runtime';
+import { checkOptions, checkSelector, observedRequest, PlanRunner } from '@squall/runtime';
 import type {
   AccelerateOptions,
   DeviceSelector,
@@ -240,7 +240,8 @@ export class ExecutionPlan implements Disposable, AsyncDisposable {
     const selected = this.#selected;
     let request = this.#requests.get(selected);
     if (!request) {
-      request = { ...this.#settings, graphs: selected === ALL ? this.#graphs : [this.#graphs[selected]] };
+      const graphs = selected === ALL ? this.#graphs : [this.#graphs[selected]];
+      request = observedRequest({ ...this.#settings, graphs });
       this.#requests.set(selected, request);
     }
     return request;

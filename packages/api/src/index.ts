@@ -29,6 +29,7 @@ export type { Transferable } from './arrays.js';
 export { chromeTrace } from './chrome-trace.js';
 export { DeviceArray, type DeviceArrayOptions, type WithDeviceArrays } from './device-array.js';
 export { ExecutionPlan, type ExecutionResult } from './execution-plan.js';
+export type { ExportedKernel } from './exported.js';
 export { GridScheduler } from './grid-scheduler.js';
 export { param, type Param } from './param.js';
 export type { PrebuiltArgument, PrebuiltKernel } from './prebuilt.js';

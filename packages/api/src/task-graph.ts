@@ -2,6 +2,7 @@ import { inspect } from 'node:util';
 import type { Declaration, GraphSpec, TaskSpec } from '@squall/runtime';
 import { typedArraysOf, type Transferable } from './arrays.js';
 import type { WithDeviceArrays } from './device-array.js';
+import { exportedSpec, type ExportedKernel } from './exported.js';
 import { Param } from './param.js';
 import { prebuiltSpec, type PrebuiltKernel } from './prebuilt.js';
 
@@ -65,8 +66,13 @@ export class TaskGraph {
   }
 
   /** Adds a kernel that is in a file, which is read now. It needs a grid, as a `KernelContext` task does. */
-  prebuiltTask(id: string, kernel: PrebuiltKernel): this {
-    this.#tasks.push(prebuiltSpec(this.#newId(id), kernel));
+  prebuiltTask(id: string, kernel: PrebuiltKernel): this;
+  /** Adds a kernel that `squall compile` has exported. Its manifest has its grids, and its files are read now. */
+  prebuiltTask(id: string, kernel: ExportedKernel): this;
+  prebuiltTask(id: string, kernel: PrebuiltKernel | ExportedKernel): this {
+    const fullId = this.#newId(id);
+    const isExported = (each: unknown): each is ExportedKernel => 'manifest' in Object(each);
+    this.#tasks.push(isExported(kernel) ? exportedSpec(fullId, kernel) : prebuiltSpec(fullId, kernel));
     return this;
   }
 

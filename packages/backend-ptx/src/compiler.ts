@@ -25,7 +25,7 @@ export const compiler: Compiler = {
 
   emit(module) {
     const features = new Set<Feature>();
-    const entries = module.kernels.map((kernel) => printEntry(kernel, module.precision, features));
+    const entries = module.kernels.map((kernel) => printEntry(kernel, module, features));
     const source = [moduleHeader(features), ...entries].join('\n');
     return { code: source, source, entries: entryPointsOf(module) };
   },

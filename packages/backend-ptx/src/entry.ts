@@ -28,13 +28,14 @@ function receive(asm: Assembler, param: Value, isUsed: boolean): string {
 }
 
 /** Prints a kernel, and adds to `features` what it needs of the device. */
-export function printEntry(kernel: Kernel, precision: KernelModule['precision'], features: Set<Feature>): string {
+export function printEntry(kernel: Kernel, { precision, tagOf }: KernelModule, features: Set<Feature>): string {
   const { func } = kernel;
   const asm = new Assembler(features);
   const users = usersIn(func);
   const factsOf = analyzeBuffers(kernel);
 
   function emitOp(op: Op): void {
+    if (tagOf) asm.emit(tagOf(op));
     if (isPure(op)) return emitPure(asm, op, precision === 'fast');
     switch (op.kind) {
       case 'load':

@@ -1,6 +1,6 @@
 /** What a backend provides. Pooling, caching and the order of work belong to the runtime. */
 import type { Target, Triple } from '@squall/core';
-import type { KernelModule, Pass, Type } from '@squall/ir';
+import type { KernelModule as LegalModule, Op, Pass, Type } from '@squall/ir';
 
 /** Goes up when a backend built against an earlier contract can no longer work. */
 export const SDK_VERSION = 1;
@@ -15,6 +15,15 @@ export interface Backend {
   readonly preference?: number;
   /** Called once, when devices are first needed. If it throws, the backend has no devices and that is the reason. */
   readonly driver?: () => Driver;
+}
+
+/** Kernels that are compiled and loaded together. */
+export interface KernelModule extends LegalModule {
+  /**
+   * Present when a tool wants to learn which lines come from which op. A printer may put each op's tag within its line,
+   * or on a line of its own before its lines. Such code is never loaded.
+   */
+  readonly tagOf?: (op: Op) => string;
 }
 
 /** Needs no hardware. */

@@ -29,7 +29,6 @@ export type {
   ElementType,
   Func,
   Kernel,
-  KernelModule,
   Label,
   FloatType,
   LibraryFunction,

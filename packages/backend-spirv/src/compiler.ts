@@ -16,7 +16,7 @@ export const compiler: Compiler = {
   emit(module, target) {
     const flavour = flavourOf(target);
     const writer = flavour.beginModule();
-    for (const kernel of module.kernels) emitEntry(writer, flavour, kernel, target, module.precision);
+    for (const kernel of module.kernels) emitEntry(writer, flavour, kernel, target, module);
     const code = writer.finish(flavour.minorVersion);
     return { code, source: disassemble(code), entries: entryPointsOf(module) };
   },

@@ -27,7 +27,7 @@ export const compiler: Compiler = {
       const hint = "Describe a target of kind 'cpu' with simd, whose subgroupSize and vectorBytes are 0.";
       throw new CompileError('UNSUPPORTED', 'The wasm backend compiles only for a CPU with a vector unit', { hint });
     }
-    const kernels = module.kernels.map(lowerKernel);
+    const kernels = module.kernels.map((kernel) => lowerKernel(kernel, module.tagOf));
     const assembly = {
       functions: kernels.map(({ func }) => func),
       globals: new Map(kernels.map(({ func, scratchBytes }) => [scratchExport(func.name), scratchBytes])),

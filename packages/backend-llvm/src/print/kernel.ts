@@ -8,6 +8,7 @@ import {
   unexpectedOp,
   type BasicBlock,
   type Kernel,
+  type KernelModule,
   type Op,
   type OpOf,
   type Target,
@@ -38,6 +39,7 @@ class KernelPrinter {
     private readonly arrays: Arrays,
     private readonly target: Target,
     declarations: Set<string>,
+    private readonly tagOf: KernelModule['tagOf'],
   ) {
     const writer = (this.writer = new Writer(declarations));
     // The user's parameters get first pick of the names.
@@ -120,6 +122,7 @@ class KernelPrinter {
 
   private op(op: Op): unknown {
     const { writer } = this;
+    if (this.tagOf) writer.statement(this.tagOf(op));
     if (op.kind === 'rsqrt') return printRsqrt(writer, op.results[0], writer.operand(op.args[0]), this.target);
     if (isPure(op)) return printPure(writer, op, this.neverWrapping.has(op));
     switch (op.kind) {
@@ -163,5 +166,5 @@ class KernelPrinter {
 }
 
 /** Its parameters are the kernel's, then its arrays in scratch memory, then the group's place in the grid. */
-export const printKernel = (kernel: Kernel, arrays: Arrays, target: Target, declarations: Set<string>): string =>
-  new KernelPrinter(kernel, arrays, target, declarations).print();
+export const printKernel = (...args: ConstructorParameters<typeof KernelPrinter>): string =>
+  new KernelPrinter(...args).print();

@@ -25,11 +25,11 @@ function attributesOf({ architecture, features, simd }: Target): string {
   return `attributes #0 = { nounwind ${pairs.join(' ')} }`;
 }
 
-export function printModule({ kernels }: KernelModule, target: Target): string {
+export function printModule({ kernels, tagOf }: KernelModule, target: Target): string {
   const declarations = new Set<string>();
   const functions = kernels.flatMap((kernel) => {
     const arrays = placeArrays(kernel.func);
-    return [printKernel(kernel, arrays, target, declarations), printEntry(kernel.func, arrays)];
+    return [printKernel(kernel, arrays, target, declarations, tagOf), printEntry(kernel.func, arrays)];
   });
   return `${[MODULE_HEADER, ...functions, [...declarations, attributesOf(target)].join('\n')].join('\n\n')}\n`;
 }

@@ -66,7 +66,7 @@ class ControlFlowPrinter {
     for (const [position, op] of ops.entries()) {
       if (isJump(op)) return [...statements, ...this.jump(op, around)];
       if (!('label' in op)) {
-        statements.push(...this.values.statements(op));
+        statements.push(...this.values.statements(op).map((text) => text + this.values.tagOf(op)));
         continue;
       }
       const onward = this.forwarding(op, ops[position + 1], around);
@@ -201,7 +201,7 @@ class ControlFlowPrinter {
     const countsDown = Number(constantOf(op.args[2])) === -1;
     const stepped = countsDown ? binary(name, '-', atom('1')) : binary(name, '+', step);
     const first = `${this.values.declarator(counter, name.text)} = ${start.text}`;
-    return `for (${first}; ${binary(name, TESTS[op.test], end).text}; ${assignment(name, stepped)})`;
+    return `for (${first}; ${binary(name, TESTS[op.test], end).text}; ${assignment(name, stepped)})${this.values.tagOf(op)}`;
   }
 }
 

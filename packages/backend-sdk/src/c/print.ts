@@ -1,5 +1,6 @@
-import { allOps, elementOf, isBuffer, isJump, spaceOf, type Kernel, type KernelModule, type Op } from '@squall/ir';
+import { allOps, elementOf, isBuffer, isJump, spaceOf, type Kernel, type Op } from '@squall/ir';
 import { reservedLength } from '../buffers.js';
+import type { KernelModule } from '../contract.js';
 import { printBody } from './control-flow.js';
 import type { CDialect } from './dialect.js';
 import { removeGotos } from './remove-gotos.js';
@@ -41,8 +42,8 @@ function declareArray(alloc: Op, values: ValuePrinter, dialect: CDialect): strin
   return dialect.array(spaceOf(array.type), `${type} ${values.bind(array)}[${reservedLength(alloc)}]`);
 }
 
-function printKernel(kernel: Kernel, dialect: CDialect): string {
-  const values = new ValuePrinter(kernel, dialect);
+function printKernel(kernel: Kernel, dialect: CDialect, tagOf: KernelModule['tagOf']): string {
+  const values = new ValuePrinter(kernel, dialect, tagOf);
   const ops = allOps(kernel.func.body.ops);
   const { definitions, params, prologue } = entryOf(kernel, ops, values, dialect);
   const head = signatureOf(`${dialect.kernelHead(kernel)} ${kernel.func.name}`, params);
@@ -54,8 +55,8 @@ function printKernel(kernel: Kernel, dialect: CDialect): string {
 }
 
 /** Prints legalised kernels, whose calls have been inlined, in a language of the C family. */
-export function printC({ kernels }: KernelModule, dialect: CDialect): string {
-  const printed = kernels.map((kernel) => printKernel(kernel, dialect));
+export function printC({ kernels, tagOf }: KernelModule, dialect: CDialect): string {
+  const printed = kernels.map((kernel) => printKernel(kernel, dialect, tagOf));
   const words = new Set(printed.flatMap((text) => text.split(/\W+/)));
   const helpers = Object.entries(dialect.helpers ?? {}).flatMap(([name, text]) => (words.has(name) ? [text] : []));
   return [render([...dialect.prelude, ...helpers]), ...printed].join('\n');

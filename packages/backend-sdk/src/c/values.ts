@@ -34,6 +34,7 @@ export class ValuePrinter {
   constructor(
     kernel: Kernel,
     private readonly dialect: CDialect,
+    readonly tagOf: (op: Op) => string = () => '',
   ) {
     const isHelper = (name: string): boolean => Object.hasOwn(dialect.helpers ?? {}, name);
     this.names = new NameTable([], (name) => isReservedInC(name) || dialect.reserved.test(name) || isHelper(name));
@@ -51,7 +52,7 @@ export class ValuePrinter {
   expression(value: Value): Expression {
     const { op } = value;
     if (op?.kind === 'const') return literal(op.value, value.type as MachineType, this.dialect);
-    return this.bound.get(value) ?? this.evaluate(op!);
+    return this.bound.get(value) ?? this.tagged(this.evaluate(op!), op!);
   }
 
   /** Declares a variable that can hold the value. */
@@ -73,6 +74,18 @@ export class ValuePrinter {
     const [result] = op.results;
     if (this.users.has(result)) return [`${this.declarator(result, this.bind(result))} = ${text};`];
     return op.kind === 'shuffle' || (op.kind === 'atomic' && op.operator !== 'load') ? [`${text};`] : [];
+  }
+
+  private tagged(expression: Expression, op: Op): Expression {
+    const tag = this.tagOf(op);
+    if (!tag) return expression;
+    const { text, binary, opposite } = expression;
+    return {
+      ...expression,
+      text: text + tag,
+      binary: binary && { ...binary, right: this.tagged(binary.right, op) },
+      opposite: opposite && { ...opposite, text: opposite.text + tag },
+    };
   }
 
   /** Punned memory is volatile, or type-based alias analysis would reorder its accesses. */

@@ -1,9 +1,9 @@
 import { isBuffer, isPure, structure, unexpectedOp } from '@squall/backend-sdk';
-import type { Kernel, MachineType, Op, Target, Type } from '@squall/backend-sdk';
+import type { Kernel, KernelModule, MachineType, Op, Target, Type } from '@squall/backend-sdk';
 import type { Id, ModuleWriter } from '../binary/module-writer.js';
 import { emitPure } from './arithmetic.js';
 import { emitBody } from './control-flow.js';
-import type { Flavour, Precision } from './flavour.js';
+import type { Flavour } from './flavour.js';
 import { FunctionWriter } from './function-writer.js';
 import { emitAtomic, emitLoad, emitStore } from './memory.js';
 import { emitBarrier, emitShuffle } from './threads.js';
@@ -13,7 +13,7 @@ export function emitEntry(
   flavour: Flavour,
   kernel: Kernel,
   target: Target,
-  precision: Precision,
+  { precision, tagOf }: KernelModule,
 ): void {
   const func = flavour.finalPasses(target).reduce((input, pass) => pass.run(input), kernel.func);
   const writer = new FunctionWriter(module, func.name);
@@ -23,6 +23,7 @@ export function emitEntry(
 
   function emitOp(op: Op): void {
     const [result] = op.results;
+    if (tagOf) writer.emit('Name', module.newId(), tagOf(op));
     if (isPure(op)) return writer.define(result, emitPure(writer, environment, op, typeOf(result.type)));
     switch (op.kind) {
       case 'load':

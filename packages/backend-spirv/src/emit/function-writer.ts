@@ -1,6 +1,6 @@
 import { constantOf, type MachineType, type Value } from '@squall/backend-sdk';
 import { ENUMERATIONS, type Enumerant, type Mnemonic } from '../binary/grammar.js';
-import { encode, type Id, type ModuleWriter, type ScalarKind } from '../binary/module-writer.js';
+import { encode, type Id, type ModuleWriter, type Operand, type ScalarKind } from '../binary/module-writer.js';
 
 /** Collects the instructions of one entry point, and knows the id of each value. */
 export class FunctionWriter {
@@ -32,7 +32,7 @@ export class FunctionWriter {
     return this.module.constant('u32', value);
   }
 
-  emit(mnemonic: Mnemonic, ...operands: number[]): void {
+  emit(mnemonic: Mnemonic, ...operands: Operand[]): void {
     encode(this.body, mnemonic, operands);
   }
 

@@ -21,6 +21,8 @@ const partName = ({ name }: Value, at: number, count: number): string | undefine
 
 /** A function under construction: its statements, its scratch memory, and where each of the IR's values is. */
 export class Body {
+  /** For the statements that are added from now on. */
+  comment?: string;
   readonly scratch: Local = { type: 'i32', name: 'scratch' };
   scratchBytes = 0;
   /** How many loops enclose the open list. */
@@ -35,7 +37,7 @@ export class Body {
   }
 
   add(statement: Instruction): void {
-    this.statements.push(statement);
+    this.statements.push(this.comment ? { comment: this.comment, ...statement } : statement);
   }
 
   /** Gives what `fill` adds. */

@@ -1,6 +1,6 @@
 /** Turns one kernel into a function of the form that `abi.ts` describes. */
 import { CompileError, elementOf, isPure, isVector, reservedLength, unexpectedOp } from '@squall/backend-sdk';
-import type { Kernel, Op, OpOf } from '@squall/backend-sdk';
+import type { Kernel, KernelModule, Op, OpOf } from '@squall/backend-sdk';
 import { argumentOffset, LAUNCH_BLOCK, PROBE } from '../abi.js';
 import { apply, branch, constant, declaredLocals, get, i32, set } from '../assembly/instruction.js';
 import type { Instruction, Local, WasmFunction } from '../assembly/instruction.js';
@@ -42,7 +42,10 @@ class KernelLowering {
   private readonly body: Body;
   private readonly control: ControlFlow;
 
-  constructor(private readonly kernel: Kernel) {
+  constructor(
+    private readonly kernel: Kernel,
+    private readonly tagOf: KernelModule['tagOf'],
+  ) {
     this.body = new Body(kernel.func);
     this.control = new ControlFlow(this.body, (op) => this.lower(op));
   }
@@ -82,6 +85,7 @@ class KernelLowering {
   private lower(op: Op): void {
     const { body } = this;
     const [buffer, index, value] = op.args;
+    body.comment = this.tagOf?.(op);
     switch (op.kind) {
       case 'block':
       case 'if':
@@ -134,8 +138,11 @@ class KernelLowering {
   }
 }
 
-export function lowerKernel(kernel: Kernel): { func: WasmFunction; scratchBytes: number } {
-  const lowered = new KernelLowering(kernel).run();
+export function lowerKernel(
+  kernel: Kernel,
+  tagOf?: KernelModule['tagOf'],
+): { func: WasmFunction; scratchBytes: number } {
+  const lowered = new KernelLowering(kernel, tagOf).run();
   const { name, params } = lowered.func;
   const locals = params.length + declaredLocals(lowered.func).length;
   if (locals <= MOST_LOCALS) return lowered;

@@ -5,6 +5,7 @@
 import { join } from 'node:path';
 import { cacheFolder } from '@squall/backend-sdk';
 import { verifiesEveryPhase } from '../compile/verification.js';
+import { observer } from '../observer.js';
 import { attempt } from './attempt.js';
 import { digestOf, DIGEST_LENGTH } from './digest.js';
 
@@ -94,8 +95,8 @@ export class DiskStore {
   }
 }
 
-/** Absent where nothing is to be cached: a hit would skip the phases to be verified, or files need a permission. */
+/** Absent where nothing is to be cached: a hit would skip the phases to be verified or shown, or files need a permission. */
 export function openDiskStore(): DiskStore | undefined {
-  if (verifiesEveryPhase() || process.permission) return undefined;
+  if (verifiesEveryPhase() || observer?.compiler || process.permission) return undefined;
   return attempt(() => new DiskStore(join(cacheFolder(), FOLDER)));
 }

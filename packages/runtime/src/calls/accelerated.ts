@@ -1,43 +1,37 @@
 import type { TypedArray } from '@squall/core';
 import { Translator, type UserFunction } from '@squall/frontend';
-import type { Datum } from '@squall/ir';
-import { runTask } from '../execute/host.js';
+import { launchPrinter } from '../execute/launch-printer.js';
+import { ListPrinter } from '../execute/list-printer.js';
 import { nanosecondsSince, newCounters, type Profile } from '../execute/profile.js';
 import { printProfile, Profiler, summarize } from '../execute/profiler.js';
 import { Stream } from '../execute/stream.js';
-import type { Execution, Task } from '../execute/task.js';
+import type { Task } from '../execute/task.js';
 import { runAsync, runSync, type Work } from '../execute/work.js';
-import { storeOf } from '../memory/device-store.js';
-import { bytesOf, Memory, watchLengths } from '../memory/memory.js';
+import { Memory } from '../memory/memory.js';
+import { observer } from '../observer.js';
 import { explainTask, type Report } from './explain.js';
+import { observedOptions, observedTask } from './observed.js';
 import type { AccelerateOptions } from './options.js';
-import { arraysAmong, inputsOf, invoke, prepareTask, type Invocation } from './prepare.js';
+import { inputsOf, invoke, prepareTask, type Invocation } from './prepare.js';
+import { isOnHost, runAndCopyBack } from './run-call.js';
 
 const NOTHING = new Set<object>();
 
-const isOnHost = (array: TypedArray): boolean => !storeOf(array);
-
-function* runAndCopyBack(execution: Execution, task: Task): Work<Datum[]> {
-  const { memory, stream, written } = execution;
-  const arrays = arraysAmong(task.inputs);
-  const checkLengths = watchLengths(arrays);
-  yield* memory.adopt(arrays, stream);
-  const results = yield* runTask(execution, task);
-  for (const array of written) if (isOnHost(array)) yield* memory.allocationOf(array).copyBack(bytesOf(array), stream);
-  yield* stream.flush();
-  checkLengths();
-  return results;
-}
+const idOf = ({ name }: UserFunction): string => String(name).replace(/^(bound )+/, '') || 'kernel';
 
 /** A function that runs on a device. Each call copies in what it needs and copies back what it wrote. */
 export class AcceleratedFunction {
   profile?: Profile;
   private readonly translator: Translator;
+  private readonly options: AccelerateOptions;
+  private readonly onLaunch = observer && launchPrinter(observer.prints, new WeakSet());
+  private readonly printer = observer?.prints.printCommands ? new ListPrinter() : undefined;
 
   constructor(
     private readonly fn: UserFunction,
-    private readonly options: AccelerateOptions,
+    options: AccelerateOptions,
   ) {
+    this.options = observedOptions(idOf(fn), options);
     this.translator = new Translator(fn, { uses: options.uses });
   }
 
@@ -52,8 +46,14 @@ export class AcceleratedFunction {
   }
 
   explain(args: readonly unknown[]): Report {
-    const invocation = this.invoke(args);
-    return explainTask(prepareTask(invocation, inputsOf(invocation)));
+    return explainTask(this.prepare(this.invoke(args)));
+  }
+
+  /** `subject` is what to warn about. */
+  private prepare(invocation: Invocation, subject?: object): Task {
+    const task = prepareTask(invocation, inputsOf(invocation), subject);
+    observer?.prepared(observedTask(idOf(this.fn), task, invocation));
+    return task;
   }
 
   private invoke(args: readonly unknown[]): Invocation {
@@ -64,18 +64,19 @@ export class AcceleratedFunction {
     const start = performance.now();
     const { signal, profiler } = this.options;
     signal?.throwIfAborted();
-    const task = prepareTask(invocation, inputsOf(invocation), this.fn);
-    const stream = new Stream({ profiler: profiler ? new Profiler() : undefined });
+    const task = this.prepare(invocation, this.fn);
+    const stream = new Stream({ profiler: profiler ? new Profiler() : undefined, printer: this.printer });
     stream.account = { task: task.program.func.name, counters: newCounters(task.device.description.id) };
     const [memory, written] = [new Memory(), new Set<TypedArray>()];
     // A call that is aborted copies nothing back.
     if (!signal) memory.budget.mayShare = () => true;
     try {
       const results = yield* stream.completing(
-        runAndCopyBack({ memory, stream, written, signal, mayChange: isOnHost }, task),
+        runAndCopyBack({ memory, stream, written, signal, mayChange: isOnHost, onLaunch: this.onLaunch }, task),
       );
       this.profile = summarize([stream.account], nanosecondsSince(start), stream.observers.profiler);
       if (profiler === 'console') printProfile(this.profile);
+      observer?.finished(this.profile);
       return invocation.call.finish(results, written);
     } finally {
       memory.releaseAllBut(NOTHING, stream);

@@ -21,8 +21,9 @@ import {
 import { makeAtomicsPlain, schedule, vectorize, type Schedule } from '@squall/scheduler';
 import { runStored } from '../cache/stored-phase.js';
 import type { DeviceHandle } from '../devices/device.js';
+import { observer } from '../observer.js';
 import { findNarrowing, type Narrowing } from './narrow-device.js';
-import { verifiesEveryPhase } from './verification.js';
+import { phaseOptions } from './phase-options.js';
 
 export type Precision = KernelModule['precision'];
 
@@ -64,8 +65,10 @@ const GENERAL: readonly Pass[] = [
   { name: 'recognizeCountedLoops', run: recognizeCountedLoops },
 ];
 
-export const optimize = (func: Func): Func =>
-  runStored({ name: 'optimize', run: (input) => runPasses(input, GENERAL, { verify: verifiesEveryPhase() }) }, func);
+export function optimize(func: Func): Func {
+  observer?.compiler?.began('function', func);
+  return runStored({ name: 'optimize', run: (input) => runPasses(input, GENERAL, phaseOptions()) }, func);
+}
 
 /** For each section, once. */
 export const tidySection = (func: Func): Func => runStored({ name: 'simplify', run: simplify }, func);
@@ -94,7 +97,8 @@ function legalize(kernel: Kernel, backendPasses: readonly Pass[], { kind, simd }
     tidy,
     { name: 'verify', run: (func) => (verify(func), func) },
   ];
-  return { ...kernel, func: runPasses(kernel.func, passes, { verify: verifiesEveryPhase() }) };
+  observer?.compiler?.began('kernel', kernel.func);
+  return { ...kernel, func: runPasses(kernel.func, passes, phaseOptions()) };
 }
 
 /** For one section, and the launches that meet its guards. */
@@ -110,9 +114,9 @@ export function generate(specialization: Specialization, device: DeviceHandle, s
   const scheduled = internalStep('schedule', func, () => schedule(lowered, perWorkItem, target));
   const passes = [...(target.f64 ? [] : EMULATE_F64), ...backend.compiler.passes(target, precision)];
   const kernels = scheduled.kernels.map((kernel) => legalize(kernel, passes, target));
-  const artifact = internalStep(`emit (${backend.name})`, func, () =>
-    backend.compiler.emit({ kernels, precision }, target),
-  );
+  const emit = (module: KernelModule): Artifact => backend.compiler.emit(module, target);
+  const artifact = internalStep(`emit (${backend.name})`, func, () => emit({ kernels, precision }));
+  observer?.compiler?.emitted(description.id, { kernels, precision }, artifact, emit);
   return {
     lowered: withoutOps(lowered),
     schedule: { ...scheduled, kernels: scheduled.kernels.map(withoutOps) },

@@ -31,7 +31,9 @@ import type { DeviceHandle } from '../devices/device.js';
 import { Estimator } from '../devices/workload.js';
 import { nanosecondsSince, type Counters } from '../execute/profile.js';
 import type { Work } from '../execute/work.js';
+import { observer } from '../observer.js';
 import { refuseF64, warnOfNarrowing } from './narrow-device.js';
+import { phaseOptions } from './phase-options.js';
 import { generate, optimize, tidySection, type Code, type CodeSettings, type Precision } from './pipeline.js';
 import { termsOf, Variant, Variants } from './variants.js';
 import { verifiesEveryPhase } from './verification.js';
@@ -202,6 +204,7 @@ export class SectionCompiler {
   private compile(section: Section, sample: LaunchSample, lenient: boolean): Variant<Decision> {
     const { arithmetic, fractions, device } = this;
     const reorder = device?.target.kind !== 'cpu' || device.target.simd !== undefined;
+    if (device) observer?.compiler?.began('section', section.func);
     const specialization = new Specialization(section, sample, {
       arithmetic,
       fractions,
@@ -209,7 +212,7 @@ export class SectionCompiler {
       reorder,
       shortestScan: shortestScanOn(device?.target),
       raceChecks: this.settings.raceChecks,
-      verify: verifiesEveryPhase(),
+      ...(device ? phaseOptions() : { verify: verifiesEveryPhase() }),
     });
     const { descends, pieces, bounds } = specialization;
     if (!device || descends || pieces) {

@@ -1,4 +1,5 @@
 /** The backends of this process. Each is loaded, and its driver started, only when its devices are needed. */
+import { inspect } from 'node:util';
 import { SDK_VERSION, type Backend } from '@squall/backend-sdk';
 import { DeviceError } from '@squall/core';
 import { createJsBackend } from '../js-device/index.js';
@@ -36,7 +37,7 @@ export class BackendEntry {
 
   constructor(
     readonly name: string,
-    private readonly index: number,
+    readonly index: number,
     private readonly load: () => unknown,
     private readonly runsOnHost = (): boolean => true,
   ) {}
@@ -91,6 +92,16 @@ export function backends(): readonly BackendEntry[] {
     new BackendEntry('js', 0, createJsBackend),
     ...installed.map(({ name, load, runsOnHost }, at) => new BackendEntry(name, at + 1, load, runsOnHost)),
   ]);
+}
+
+export function backendNamed(wanted: string): BackendEntry {
+  const entry = backends().find(({ name }) => name === String(wanted).toLowerCase());
+  if (entry) return entry;
+  const names = backends().map(({ name }) => name);
+  throw new DeviceError(
+    'NO_SUCH_DEVICE',
+    `There is no backend named ${inspect(wanted)}. There are: ${names.join(', ')}`,
+  );
 }
 
 /** Adds a backend that is not found by itself. */

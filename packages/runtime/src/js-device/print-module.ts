@@ -1,5 +1,6 @@
+import type { KernelModule } from '@squall/backend-sdk';
 import type { Target, Triple } from '@squall/core';
-import { isBuffer, someOp, type Kernel, type KernelModule } from '@squall/ir';
+import { isBuffer, someOp, type Kernel } from '@squall/ir';
 import { indent } from './code-writer.js';
 import { Names } from './names.js';
 import { arrayClassOf, printWorkItem, type IdNames } from './print-work-item.js';
@@ -43,12 +44,12 @@ const loopOver = (
   );
 
 /** A function for one work-item, and the entry that calls it across a grid. */
-function printKernel({ func, maxGroupSize }: Kernel, target: Target): string[] {
+function printKernel({ func, maxGroupSize }: Kernel, target: Target, { tagOf }: KernelModule): string[] {
   const checked = isStandIn(target);
   const names = new Names();
   const [name, launch, items] = [func.name, 'launch', 'items'].map((wish) => names.fresh(wish));
   const ids = nameIds(names);
-  const workItem = printWorkItem(target.simd ? splitLanes(func) : func, names, ids, checked);
+  const workItem = printWorkItem(target.simd ? splitLanes(func) : func, names, ids, checked, tagOf);
   const shuffles = someOp(func.body.ops, (op) => op.kind === 'shuffle');
   const suspends = shuffles || someOp(func.body.ops, (op) => op.kind === 'barrier');
 
@@ -101,7 +102,7 @@ function printKernel({ func, maxGroupSize }: Kernel, target: Target): string[] {
 }
 
 export function printModule(module: KernelModule, target: Target): string {
-  const kernels = module.kernels.map((kernel) => ['{', ...indent(printKernel(kernel, target)), '}'].join('\n'));
+  const kernels = module.kernels.map((kernel) => ['{', ...indent(printKernel(kernel, target, module)), '}'].join('\n'));
   const code = kernels.join('\n\n').replace(/^ +$/gm, '');
   const sections = [`'use strict';\nconst kernels = [];`, code, supportFor(code), 'return kernels;\n'];
   return sections.filter((section) => section !== '').join('\n\n');

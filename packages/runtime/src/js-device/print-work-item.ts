@@ -71,6 +71,7 @@ class WorkItemPrinter {
     private readonly names: Names,
     private readonly idNames: IdNames,
     private readonly checked: boolean,
+    private readonly tagOf?: (op: Op) => string,
   ) {
     this.code = new CodeWriter(func, names);
     if (someOp(func.body.ops, (op) => watchOf(op) !== undefined)) this.watch = new WatchPrinter(func, this.code);
@@ -89,6 +90,7 @@ class WorkItemPrinter {
   private op(op: Op, fallthrough: Fallthrough): void {
     const { code, checked } = this;
     this.watch?.before(op);
+    if (this.tagOf && op.kind !== 'const' && op.kind !== 'exit' && op.kind !== 'continue') code.write(this.tagOf(op));
     switch (op.kind) {
       case 'const':
         return;
@@ -215,5 +217,5 @@ const labelOf = ({ name }: JumpTarget): string => (name ? `${name}: ` : '');
 export const arrayClassOf = (buffer: Value): string => ELEMENTS[elementOf(buffer.type)].array.name;
 
 /** The statements of one work-item. They `yield` at each barrier and shuffle. */
-export const printWorkItem = (func: Func, names: Names, idNames: IdNames, checked: boolean): WorkItem =>
-  new WorkItemPrinter(func, names, idNames, checked).print();
+export const printWorkItem = (...args: ConstructorParameters<typeof WorkItemPrinter>): WorkItem =>
+  new WorkItemPrinter(...args).print();

@@ -1,6 +1,7 @@
 import { types } from 'node:util';
 import { KernelContext, toPlaceholder } from '@squall/core';
 import { Translator } from '@squall/frontend';
+import { observedTask } from '../calls/observed.js';
 import { settingsOf, type AccelerateOptions } from '../calls/options.js';
 import { arraysAmong, inputsOf, invoke, jobOf, prepareTask, rehearseTask, type Invocation } from '../calls/prepare.js';
 import { selectDevice } from '../devices/select.js';
@@ -9,6 +10,7 @@ import { runTask } from '../execute/host.js';
 import { newCounters } from '../execute/profile.js';
 import type { Task } from '../execute/task.js';
 import { homeOf } from '../memory/device-store.js';
+import { observer } from '../observer.js';
 import { gridFor, gridRemedy, watchGrid } from './grids.js';
 import type { FunctionTaskSpec, PlanRequest } from './plan-request.js';
 import type { BoundTask, PreparedTask, TaskBinder } from './plan-task.js';
@@ -54,6 +56,7 @@ export class FunctionTask implements TaskBinder {
           fn,
           fallback.usual,
         );
+        observer?.prepared(observedTask(id, task, invocation));
         return this.prepared(invocation, own && own.length > 1 ? this.split(task, own, options) : task, hasPlainArrays);
       },
     };

@@ -1,8 +1,9 @@
+import { observedGrid } from '../calls/observed.js';
 import type { AccelerateOptions } from '../calls/options.js';
 import type { PlanRequest } from './plan-request.js';
 
 export const gridFor = ({ grids, options }: PlanRequest, id: string): AccelerateOptions['grid'] =>
-  grids.get(id) ?? options.grid;
+  observedGrid(id, grids.get(id) ?? options.grid);
 
 export const gridRemedy = (id: string): string =>
   `Give the plan one with withGridScheduler(new GridScheduler('${id}', grid)).`;

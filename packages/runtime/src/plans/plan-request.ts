@@ -2,7 +2,9 @@ import type { TypedArray } from '@squall/core';
 import type { UserFunction } from '@squall/frontend';
 import type { AccelerateOptions } from '../calls/options.js';
 import type { WorkerGrid } from '../calls/worker-grid.js';
+import type { Prints } from '../execute/launch-printer.js';
 import type { Profile } from '../execute/profile.js';
+import type { KernelManifest } from './kernel-manifest.js';
 import type { Declaration } from './residency.js';
 
 /** A number that may change between executions. */
@@ -36,7 +38,16 @@ export interface PrebuiltTaskSpec extends AnyTaskSpec {
   readonly parameters: readonly PrebuiltParameter[];
 }
 
-export type TaskSpec = FunctionTaskSpec | PrebuiltTaskSpec;
+export interface ExportedTaskSpec extends AnyTaskSpec {
+  readonly manifest: KernelManifest;
+  /** Of each of its modules. */
+  readonly contents: readonly Uint8Array[];
+  /** These two are by name. */
+  readonly arrays: ReadonlyMap<string, TypedArray>;
+  readonly scalars: ReadonlyMap<string, () => number>;
+}
+
+export type TaskSpec = FunctionTaskSpec | PrebuiltTaskSpec | ExportedTaskSpec;
 
 export interface GraphSpec {
   readonly name: string;
@@ -48,7 +59,7 @@ export interface GraphSpec {
 export type ReconfigurationPolicy = 'performance' | 'end-to-end' | 'latency';
 
 /** How a plan is to run. */
-export interface PlanSettings {
+export interface PlanSettings extends Prints {
   readonly options: AccelerateOptions;
   /** By task id: the selectors of its own device, or of those that share it. */
   readonly devices: ReadonlyMap<string, readonly string[]>;
@@ -60,9 +71,6 @@ export interface PlanSettings {
   readonly policy?: ReconfigurationPolicy;
   readonly concurrent: boolean;
   readonly replay: boolean;
-  readonly printKernels: boolean;
-  readonly printThreads: boolean;
-  readonly printCommands: boolean;
 }
 
 /** What an execution is to do. What is learnt from one serves only those with the very same request. */

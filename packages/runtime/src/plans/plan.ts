@@ -1,13 +1,15 @@
 import type { TypedArray } from '@squall/core';
+import { launchPrinter } from '../execute/launch-printer.js';
 import { ListPrinter } from '../execute/list-printer.js';
 import type { Profile } from '../execute/profile.js';
 import { printProfile } from '../execute/profiler.js';
 import { Stream } from '../execute/stream.js';
-import type { Execution } from '../execute/task.js';
 import { Operation, type Work } from '../execute/work.js';
+import { observer } from '../observer.js';
 import { Recorder } from '../replay/recorder.js';
 import { Replay } from '../replay/replay.js';
 import { Bindings, type BoundPlan } from './bindings.js';
+import { ExportedTask } from './exported-task.js';
 import { FunctionTask } from './function-task.js';
 import type { GraphSpec, PlanOutcome, PlanRequest, ReconfigurationPolicy, TaskSpec } from './plan-request.js';
 import { PlanRun, type Placement } from './plan-run.js';
@@ -25,6 +27,11 @@ const allowsReplay = ({ replay, options, concurrent, printThreads, printCommands
   replay &&
   !(options.profiler || options.signal || options.raceChecks || concurrent || printThreads || printCommands) &&
   batchBytes === Infinity;
+
+function binderFor(spec: TaskSpec): TaskBinder {
+  if ('manifest' in spec) return new ExportedTask(spec);
+  return 'fn' in spec ? new FunctionTask(spec) : new PrebuiltTask(spec);
+}
 
 /** The state of an execution plan: its translations, its recordings, and what it has left on devices. */
 export class PlanRunner {
@@ -44,8 +51,7 @@ export class PlanRunner {
     this.residency = new Residency(graphs.flatMap(({ declarations }) => declarations));
     this.usual = new UsualDevice(this.residency);
     this.memory = [this, ...this.residency.buffers];
-    for (const spec of graphs.flatMap(({ tasks }) => tasks))
-      this.binders.set(spec, 'fn' in spec ? new FunctionTask(spec) : new PrebuiltTask(spec));
+    for (const spec of graphs.flatMap(({ tasks }) => tasks)) this.binders.set(spec, binderFor(spec));
   }
 
   execute(request: PlanRequest): Operation<PlanOutcome> {
@@ -106,10 +112,11 @@ export class PlanRunner {
     const recorder = allowsReplay(request) && plan.isIntact() ? this.recorderFor(run) : undefined;
     const printer = request.printCommands ? this.listPrinter : undefined;
     try {
-      const outcome = yield* run.execute({ onLaunch: this.launchPrinter(request), printer, recorder });
+      const outcome = yield* run.execute({ onLaunch: launchPrinter(request, this.printed), printer, recorder });
       const tape = recorder?.finish();
       if (tape) this.replays.unshift(new Replay(this.residency.memory, placement, tape, { ...outcome.profile }));
       if (request.options.profiler === 'console') printProfile(outcome.profile);
+      observer?.finished(outcome.profile);
       return outcome;
     } catch (error) {
       recorder?.spoil();
@@ -159,18 +166,5 @@ export class PlanRunner {
       this.residency.memory.shedSpareCopies(new Stream());
     }
     return { request, plan, device: this.winners.get(policy) };
-  }
-
-  private launchPrinter({ printKernels, printThreads }: PlanRequest): Execution['onLaunch'] {
-    return (artifact, { groupCount, groupSize }) => {
-      if (printKernels && !this.printed.has(artifact)) {
-        this.printed.add(artifact);
-        console.log(artifact.source);
-      }
-      if (printThreads)
-        console.log(
-          `${artifact.entries[0].name}: ${groupCount.join(' × ')} groups of ${groupSize.join(' × ')} work-items`,
-        );
-    };
   }
 }

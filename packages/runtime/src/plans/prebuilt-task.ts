@@ -21,30 +21,31 @@ import type { BoundTask, Fallback, PreparedTask, TaskBinder } from './plan-task.
 const typeOf = (parameter: PrebuiltParameter): Type => ('type' in parameter ? parameter.type : 'global<u8>');
 
 /** A kernel from a file, built for one device. */
-class Prebuilt {
+export class Prebuilt {
   kernel?: LoadedKernel;
 
   constructor(
     readonly device: DeviceHandle,
     readonly artifact: Artifact,
     private readonly flags: readonly string[],
+    private readonly position = 0,
   ) {}
 
   *load(counters: Counters): Work<LoadedKernel> {
     const start = performance.now();
-    [this.kernel] = yield* this.device.modules.load(this.artifact, this.flags, counters);
+    this.kernel = (yield* this.device.modules.load(this.artifact, this.flags, counters))[this.position];
     counters.compileNs += nanosecondsSince(start);
     return this.kernel;
   }
 }
 
-class PrebuiltLaunch implements Step {
+export class PrebuiltLaunch implements Step {
   commands: readonly LaunchCommand[] = [];
   private readonly traffic: readonly Traffic[];
 
   constructor(
     private readonly execution: Execution,
-    private readonly spec: PrebuiltTaskSpec,
+    private readonly spec: Pick<PrebuiltTaskSpec, 'id' | 'parameters'>,
     private readonly code: Prebuilt,
     private readonly grid: ResolvedGrid,
     readonly scalars: readonly KernelArgument[],
