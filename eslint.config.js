@@ -20,7 +20,7 @@ const ARROWS = {
   'backend-*': ['backend-sdk', 'drivers-native'],
   'library-*': ['backend-sdk', 'drivers-native'],
   conformance: ['api'],
-  cli: ['api', 'conformance', 'runtime'],
+  cli: ['api', 'backend-sdk', 'benchmarks', 'conformance', 'examples', 'ir', 'runtime'],
 };
 
 export default defineConfig(

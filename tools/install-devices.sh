@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Installs whatever the tests need in the place of a GPU and this machine lacks: PoCL, ptxas, LLVM, the vendors' headers,
-# and the tools that build the native drivers. Afterwards, `source .devices/env`.
+# and the tools that build the native drivers; also Chromium, PyOpenCL and two linters. Afterwards, `source .devices/env`.
 #
 # System packages come from apt, through sudo if need be. NVIDIA's tools come from conda-forge into .devices/, which needs
 # micromamba but no privileges. What cannot be installed is named at the end, and the rest is still set up.
@@ -10,6 +10,17 @@ devices=$(cd "$(dirname "$0")/.." && pwd)/.devices
 problems=()
 
 has() { command -v "$1" >/dev/null; }
+
+find_chromium() { command -v chromium-headless-shell || command -v chromium; }
+
+# The one on PATH may not see the system's packages.
+find_python() {
+  local python
+  for python in python3 /usr/bin/python3; do
+    "$python" -c 'import pyopencl' 2>/dev/null && command -v "$python" && return
+  done
+  return 1
+}
 
 missing_system_packages() {
   has c++ || echo g++
@@ -23,6 +34,8 @@ missing_system_packages() {
   [[ -e /usr/include/spirv/unified1/spirv.core.grammar.json ]] || echo spirv-headers
   [[ -e /usr/include/level_zero/ze_ddi.h ]] || echo libze-dev
   has llvm-config-14 && [[ -e /usr/include/llvm-14 ]] || echo llvm-14-dev
+  find_chromium >/dev/null || echo chromium-headless-shell
+  find_python >/dev/null || echo python3-pyopencl
 }
 
 as_root() {
@@ -115,15 +128,17 @@ done
 find_lavapipe() { compgen -G "$devices/lavapipe/share/vulkan/icd.d/lvp_icd.*.json"; }
 find_pocl_7() { folder_with pocl.icd "$devices/pocl-7/etc/OpenCL/vendors"; }
 conda_install_with_dependencies() {
-  echo "Installing $2"
-  has micromamba && micromamba create --yes --quiet --override-channels --channel conda-forge --prefix "$devices/$1" "$2" ||
-    problems+=("For $2, install micromamba")
+  echo "Installing ${*:2}"
+  has micromamba && micromamba create --yes --quiet --override-channels --channel conda-forge --prefix "$devices/$1" "${@:2}" ||
+    problems+=("For ${*:2}, install micromamba")
 }
 find_lavapipe >/dev/null || conda_install_with_dependencies lavapipe 'mesa-lavapipe=26'
 find_pocl_7 >/dev/null || conda_install_with_dependencies pocl-7 'pocl-cpu=7.1'
 
 # It cross-compiles the native drivers, and its Clang compiles Metal source. Version 0.13 lacks a header for RISC-V.
 [[ -x $devices/zig/bin/zig ]] || conda_install_with_dependencies zig 'zig=0.14'
+
+[[ -x $devices/linters/bin/actionlint ]] || conda_install_with_dependencies linters actionlint shellcheck
 
 wait
 has_llvm_bindings || problems+=('For llvm-bindings, install npm and llvm-14-dev')
@@ -144,6 +159,9 @@ has_llvm_bindings || problems+=('For llvm-bindings, install npm and llvm-14-dev'
   if file=$(compgen -G "$devices/lavapipe/lib/libLLVM.so.*"); then printf 'export SQUALL_TEST_RECENT_LLVM=%q\n' "$file"; fi
   if has_llvm_bindings; then printf 'export SQUALL_TEST_LLVM_BINDINGS=%q\n' "$bindings"; fi
   if [[ -x $devices/zig/bin/zig ]]; then printf 'export SQUALL_TEST_ZIG=%q\n' "$devices/zig/bin/zig"; fi
+  if file=$(find_chromium); then printf 'export SQUALL_TEST_CHROMIUM=%q\n' "$file"; fi
+  if file=$(find_python); then printf 'export SQUALL_TEST_PYTHON=%q\n' "$file"; fi
+  if folder=$(folder_with actionlint "$devices/linters/bin"); then printf 'export SQUALL_TEST_LINTERS=%q\n' "$folder"; fi
   # shellcheck disable=SC2016 # PATH is expanded when the file is sourced.
   if folder=$(find_ptxas); then printf 'export PATH="$PATH":%q\n' "$folder"; fi
 } >"$devices/env"

@@ -1,6 +1,7 @@
 // Like everything that `npm start` and `npm test` load, this runs before anything is installed.
 import { spawn, spawnSync } from 'node:child_process';
-import { readFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
 export const root = fileURLToPath(new URL('../..', import.meta.url));
@@ -28,6 +29,12 @@ export function runBuffered(command, { env = {} } = {}) {
 export function workspaceNames() {
   const { stdout } = spawnSync('npm pkg get name --workspaces --json', { cwd: root, shell: true, encoding: 'utf8' });
   return Object.keys(JSON.parse(stdout));
+}
+
+export function workspaceFolders() {
+  const packages = readdirSync(join(root, 'packages')).map((name) => join('packages', name));
+  const folders = [...packages, 'examples', 'benchmarks'].map((folder) => join(root, folder));
+  return folders.filter((folder) => existsSync(join(folder, 'package.json')));
 }
 
 /** Gives undefined for a file that is missing or cut short. */

@@ -1,5 +1,6 @@
 # Defines add_driver, for this package and for each backend that has an addon of its own.
 set(SQUALL_NATIVE ${CMAKE_CURRENT_LIST_DIR}/../native)
+set(SQUALL_ADDON_FOLDER ${PROJECT_SOURCE_DIR}/dist CACHE PATH "Where the addons go")
 
 set(CMAKE_CXX_STANDARD 17)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -29,7 +30,7 @@ function(add_driver name)
   add_library(${name} SHARED ${ARGN})
   target_link_libraries(${name} PRIVATE common)
   # The generator expression stops multi-configuration generators from adding a folder.
-  set(output "$<1:${PROJECT_SOURCE_DIR}/dist>")
+  set(output "$<1:${SQUALL_ADDON_FOLDER}>")
   set_target_properties(${name} PROPERTIES
     PREFIX "" SUFFIX ".node" LIBRARY_OUTPUT_DIRECTORY ${output} RUNTIME_OUTPUT_DIRECTORY ${output})
 endfunction()

@@ -1,7 +1,7 @@
 /** What native/common/addon.cpp exports. Its errors are plain `Error`s with a `DeviceError`'s code. */
 import { existsSync } from 'node:fs';
 import { createRequire } from 'node:module';
-import { dirname } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import type { Artifact } from '@squall/backend-sdk';
 
@@ -82,13 +82,16 @@ export interface Addon<Properties> {
   ) => NativeConnection;
 }
 
-/** Takes the name of one of this package's addons, or the place of another's. */
-export const addonPath = (addon: string | URL): string =>
-  fileURLToPath(typeof addon === 'string' ? new URL(`../dist/${addon}.node`, import.meta.url) : addon);
+/** Takes the name of one of this package's addons, or the place of another's. One built here wins over a prebuilt one. */
+export function addonPath(addon: string | URL): string {
+  const built = fileURLToPath(typeof addon === 'string' ? new URL(`../dist/${addon}.node`, import.meta.url) : addon);
+  const prebuilt = join(dirname(built), '../prebuilds', `${process.platform}-${process.arch}`, basename(built));
+  return existsSync(built) || !existsSync(prebuilt) ? built : prebuilt;
+}
 
 export function loadAddon<Properties>(addon: string | URL): Addon<Properties> {
   const path = addonPath(addon);
-  const remedy = `Install CMake and a C++17 compiler, then run \`npm run build\` in ${dirname(dirname(path))}`;
+  const remedy = 'Install CMake and a C++17 compiler, then run `npm rebuild`, or in a checkout `npm run build`';
   if (!existsSync(path)) throw new Error(`its addon has not been built (${path}). ${remedy}`);
   try {
     return createRequire(import.meta.url)(path) as Addon<Properties>;

@@ -47,7 +47,7 @@ class KernelLowering {
     private readonly tagOf: KernelModule['tagOf'],
   ) {
     this.body = new Body(kernel.func);
-    this.control = new ControlFlow(this.body, (op) => this.lower(op));
+    this.control = new ControlFlow(this.body, (op) => this.lowerTagged(op));
   }
 
   run(): { func: WasmFunction; scratchBytes: number } {
@@ -82,10 +82,16 @@ class KernelLowering {
     throw unexpectedOp(op);
   }
 
+  private lowerTagged(op: Op): void {
+    const outer = this.body.comment;
+    this.body.comment = this.tagOf?.(op);
+    this.lower(op);
+    this.body.comment = outer;
+  }
+
   private lower(op: Op): void {
     const { body } = this;
     const [buffer, index, value] = op.args;
-    body.comment = this.tagOf?.(op);
     switch (op.kind) {
       case 'block':
       case 'if':

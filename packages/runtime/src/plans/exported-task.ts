@@ -29,12 +29,13 @@ export class ExportedTask implements TaskBinder {
       const source = binary ? Buffer.from(contents[at]).toString('base64') : new TextDecoder().decode(contents[at]);
       return { code: binary ? contents[at] : source, source, entries };
     });
+    const unused = new Set(this.scratch.keys());
     this.parameters = manifest.launches.map(({ args }) =>
       args.map((arg): PrebuiltParameter => {
         if ('buffer' in arg) {
-          const access = manifest.arrays.find(({ name }) => name === arg.buffer)?.access ?? 'readWrite';
           const array = arrays.get(arg.buffer) ?? this.scratch.get(arg.buffer)!;
-          return { access, array };
+          if (unused.delete(arg.buffer)) return { access: 'write', array, startsBlank: true };
+          return { access: manifest.arrays.find(({ name }) => name === arg.buffer)?.access ?? 'readWrite', array };
         }
         const constant = /^[iu]64$/.test(arg.type) ? BigInt(arg.value) : Number(arg.value);
         return { type: arg.type, value: scalars.get(arg.scalar!) ?? (() => constant) };
@@ -60,7 +61,15 @@ export class ExportedTask implements TaskBinder {
         return [{ id, parameters: this.parameters[at] }, codes[at], grid, scalars[at]] as const;
       });
       return {
-        ...{ id, arrays, outputs, device, isSplit: false, hasPlainArrays: false },
+        ...{
+          id,
+          arrays,
+          outputs,
+          device,
+          isSplit: false,
+          hasPlainArrays: false,
+          finishReadsArrays: manifest.reports.length > 0,
+        },
         identity: () => [codes, ...scalars.flat()],
         *compile() {
           for (const code of codes) yield* code.load(newCounters());
@@ -75,16 +84,14 @@ export class ExportedTask implements TaskBinder {
     return { id, memory: arrays.map(({ buffer }) => buffer), needs: () => this.deviceFor(undefined, arrays), prepare };
   }
 
-  /** Leaves the scratch buffers as zeros, which the next execution needs. */
   private finish(): unknown {
     const { reports, returns } = this.spec.manifest;
-    const copies = reports.map(({ buffer }) => new DataView(this.scratch.get(buffer)!.slice().buffer));
-    for (const array of this.scratch.values()) array.fill(0);
+    const views = reports.map(({ buffer }) => new DataView(this.scratch.get(buffer)!.buffer));
     const values = reports.map(({ results, faults }, at) => {
       const layout = { results, sites: faults, words: 0, mayFault: true, logs: false };
-      const fault = readFault(copies[at], layout);
-      if (!fault) return readResults(copies[at], layout);
-      const { code, file, line } = faults[copies[at].getUint32(0, true) - 1];
+      const fault = readFault(views[at], layout);
+      if (!fault) return readResults(views[at], layout);
+      const { code, file, line } = faults[views[at].getUint32(0, true) - 1];
       throw new KernelError(code, `${fault.message}\n  in ${this.spec.id} (${file ?? '<anonymous>'}:${line})`);
     });
     const returned = returns.map((at) => values.at(-1)![at]);

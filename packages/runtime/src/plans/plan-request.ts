@@ -28,7 +28,8 @@ export type Access = 'read' | 'write' | 'readWrite';
 export type ScalarKind = 'i32' | 'u32' | 'f32' | 'f64' | 'i64' | 'u64';
 
 export type PrebuiltParameter =
-  | { readonly access: Access; readonly array: TypedArray }
+  /** With `startsBlank`, the device first sets it to zeros. */
+  | { readonly access: Access; readonly array: TypedArray; readonly startsBlank?: boolean }
   | { readonly type: ScalarKind; readonly value: () => number | bigint };
 
 export interface PrebuiltTaskSpec extends AnyTaskSpec {

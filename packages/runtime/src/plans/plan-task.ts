@@ -43,6 +43,8 @@ export interface PreparedTask {
   readonly isSplit: boolean;
   /** Plain arrays are copied for each task, so it must be finished before the next one starts. */
   readonly hasPlainArrays: boolean;
+  /** Whether `finish` reads its arrays, and so is needed after a replay too. */
+  readonly finishReadsArrays?: boolean;
   readonly arrays: readonly TypedArray[];
   /** Those that it may write. */
   readonly outputs: readonly TypedArray[];

@@ -1,5 +1,5 @@
 import { extname } from 'node:path';
-import type { Artifact, KernelArgument, LoadedKernel } from '@squall/backend-sdk';
+import type { Artifact, DeviceBuffer, KernelArgument, LoadedKernel } from '@squall/backend-sdk';
 import { DeviceError, type TypedArray } from '@squall/core';
 import type { Scalar, Type } from '@squall/ir';
 import { settingsOf } from '../calls/options.js';
@@ -82,6 +82,10 @@ export class PrebuiltLaunch implements Step {
     const args = this.spec.parameters.map((parameter, at) =>
       'type' in parameter ? this.scalars[at] : memory.allocationOf(parameter.array).bufferOn(device),
     );
+    this.spec.parameters.forEach((parameter, at) => {
+      if ('array' in parameter && parameter.startsBlank)
+        stream.clear(args[at] as DeviceBuffer, 0, parameter.array.byteLength);
+    });
     execution.onLaunch?.(code.artifact, grid);
     this.commands = [{ kind: 'launch', kernel, args, groupCount: grid.groupCount, groupSize: grid.groupSize }];
     stream.launch(this.commands[0]);

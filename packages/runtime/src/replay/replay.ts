@@ -74,7 +74,7 @@ export class Replay {
     this.parts = Array.from(tape.walks, ([task, walk]) => ({
       task,
       walk,
-      isLive: walk.steps.some(({ step }) => step.results().length > 0),
+      isLive: task.finishReadsArrays || walk.steps.some(({ step }) => step.results().length > 0),
     }));
   }
 

@@ -1,0 +1,140 @@
+/** From a call to its manifest. docs/export.md describes the format. */
+import { NameTable, type Artifact, type Command, type DeviceBuffer, type Target } from '@squall/backend-sdk';
+import { elementOf, type Datum, type Value } from '@squall/ir';
+import type { KernelManifest, ManifestArgument, ObservedTask, Task } from '@squall/runtime';
+import { backendNamed } from '../backends/catalogue.js';
+import { argumentNames } from './argument-names.js';
+import { dryRun, type Step } from './dry-run.js';
+import { freeScalarsOf } from './free-scalars.js';
+
+export interface Exported {
+  /** Its modules get their files' names when they are written. */
+  readonly manifest: Omit<KernelManifest, 'modules'>;
+  readonly artifacts: readonly Artifact[];
+}
+
+type View = Extract<Datum, object>;
+
+/** JSON has no bigints, infinities, NaN or -0. */
+function spell(value: number | bigint | boolean): number | string {
+  if (typeof value === 'bigint') return String(value);
+  return Object.is(value, -0) ? '-0' : Number.isFinite(Number(value)) ? Number(value) : String(value);
+}
+
+function refuseOverlap({ inputs }: Task, names: readonly string[]): void {
+  const overlap = (a: View, b: View): boolean =>
+    a.buffer === b.buffer && a.byteOffset < b.byteOffset + b.byteLength && b.byteOffset < a.byteOffset + a.byteLength;
+  inputs.forEach((a, at) => {
+    const other = inputs.findIndex((b) => typeof a === 'object' && typeof b === 'object' && overlap(a, b));
+    if (other >= 0 && other < at)
+      throw new Error(`${names[other]} and ${names[at]} share memory, and an exported kernel takes separate arrays.`);
+  });
+}
+
+function accessOf(array: View, commands: readonly Command[]): KernelManifest['arrays'][number]['access'] {
+  const moved = (kind: Command['kind']): number =>
+    commands.reduce(
+      (sum, each) =>
+        sum + (each.kind === kind && 'host' in each && each.host.buffer === array.buffer ? each.host.length : 0),
+      0,
+    );
+  if (moved('download') === 0) return 'read';
+  return moved('upload') === 0 && moved('download') === array.byteLength ? 'write' : 'readWrite';
+}
+
+/** Positions among the last loop's results. */
+function returnsOf({ program }: Task, last?: Step): number[] {
+  const { body, results } = program.func;
+  if (results.length === 0) return [];
+  const fusion = [...program.fusions.values()].find((each) => program.fusedSectionOf(each) === last?.section);
+  const outputs = fusion?.loops.flatMap((loop) => loop.results) ?? last?.section.outputs ?? [];
+  const positions = body.ops.at(-1)!.args.map((value) => outputs.indexOf(value));
+  if (positions.length !== results.length || positions.includes(-1) || last!.section.jumps.length > 0)
+    throw new Error(
+      "The host works out its result. Return the last loop's totals as they are, and do the rest yourself.",
+    );
+  if (
+    results.some((type) => type !== 'number' && type !== 'bool') ||
+    last!.code.schedule.report.results.includes('u64')
+  )
+    throw new Error('An exported kernel returns only numbers and booleans. Store anything else in an array.');
+  return positions;
+}
+
+export function exportKernel(
+  observed: ObservedTask,
+  { backend, target }: { backend: string; target: Target },
+): Exported {
+  const { task } = observed;
+  const { func, workItem } = task.program;
+  const { params } = func.body;
+  const table = new NameTable();
+  const names = argumentNames(task.program.translation.func, table);
+  refuseOverlap(task, names);
+  const { inputs, decisions, steps, commands } = dryRun(observed, backend, target);
+  if (steps.length === 0) throw new Error('It launches nothing with these arguments.');
+  const free = freeScalarsOf(func, decisions, workItem !== undefined);
+  const nameOf = (value: Value): string => names[params.indexOf(value)];
+  const artifacts = [...new Set(steps.map(({ code }) => code.artifact))];
+  const scratch: KernelManifest['scratch'][number][] = [];
+  const reports: KernelManifest['reports'][number][] = [];
+
+  function argumentsOf({ section, code, commands: [{ args }] }: Step): ManifestArgument[] {
+    const { lowered, schedule, artifact } = code;
+    function addScratch({ bytes }: DeviceBuffer, kind: string): string {
+      const name = table.claim(kind);
+      scratch.push({ name, bytes });
+      if (kind !== 'report') return name;
+      const faults = schedule.report.sites.map(({ code, text, types, origin }) => {
+        const { file, line, column } = origin?.locate() ?? {};
+        return { code: code!, text, types, file, line, column };
+      });
+      reports.push({ buffer: name, results: schedule.report.results, faults });
+      return name;
+    }
+    return args.map((arg, at) => {
+      const source = lowered.sources.at(at);
+      if (typeof arg === 'object') {
+        if (!source) return { buffer: addScratch(arg, schedule.extras[at - lowered.sources.length].kind) };
+        const array = 'input' in source && nameOf(section.inputs[source.input]);
+        if (!array) throw new Error('It chooses between arrays outside its loops.');
+        return { buffer: array };
+      }
+      const { params: types } = artifact.entries[0];
+      const input =
+        source && 'bound' in source && source.bound.operator === 'input' && section.inputs[source.bound.literal];
+      if (input && !/^f/.test(types[at])) free.delete(input);
+      return {
+        type: types[at] as never,
+        value: spell(arg),
+        ...(input && free.has(input) && { scalar: nameOf(input) }),
+      };
+    });
+  }
+
+  const launches = steps.flatMap((step) => {
+    const args = argumentsOf(step);
+    const { artifact } = step.code;
+    return step.commands.map(({ groupCount, groupSize }, at) => {
+      const [module, entry] = [artifacts.indexOf(artifact), artifact.entries[at].name];
+      return { module, entry, groupCount, groupSize, args };
+    });
+  });
+  const named = inputs.map((input, at) => ({ input, param: params[at], name: names[at] }));
+  return {
+    artifacts,
+    manifest: {
+      ...{ format: 'squall-kernel', version: 1, name: func.name, backend, target },
+      compilerFlags: backendNamed(backend)?.compilerFlags?.(target) ?? [],
+      arrays: named.flatMap(({ input, param, name }) =>
+        typeof input === 'object'
+          ? [{ name, type: elementOf(param.type), length: input.length, access: accessOf(input, commands) }]
+          : [],
+      ),
+      scalars: named.flatMap(({ input, param, name }) =>
+        typeof input === 'object' ? [] : [{ name, value: spell(input), fixed: !free.has(param) }],
+      ),
+      ...{ scratch, launches, reports, returns: returnsOf(task, steps.at(-1)) },
+    },
+  };
+}

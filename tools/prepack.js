@@ -1,0 +1,4 @@
+// Every package's `prepack`.
+import { stage } from './repo/stage.js';
+
+stage(process.cwd());
