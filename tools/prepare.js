@@ -1,7 +1,8 @@
 // The root's `prepare`. npm runs it to pack the root, to install it from git, and after an install in a checkout.
 import { realpathSync } from 'node:fs';
-import { root, run, workspaceFolders } from './repo/commands.js';
-import { stage } from './repo/stage.js';
+import { root, run } from './repo/commands.js';
+import { installIfNeeded } from './repo/install.js';
+import { stageRoot } from './repo/stage.js';
 
 const { npm_command: command, npm_config_local_prefix: project = root } = process.env;
 // In a checkout, what gets built is the developer's choice.
@@ -9,7 +10,6 @@ const isForCheckout = realpathSync(project) === realpathSync(root) && !['pack', 
 
 if (!isForCheckout) {
   // `npm pack` prints the tarball's name, and nothing else, on stdout.
-  if (run('npm run --silent build 1>&2', { env: { npm_config_local_prefix: undefined } }))
-    workspaceFolders().forEach(stage);
+  if (installIfNeeded() && run('npm run --silent build 1>&2')) stageRoot();
   else process.exitCode = 1;
 }
