@@ -1,3 +1,4 @@
+/// <reference lib="esnext.disposable" preserve="true" />
 export { CompileError, DeviceError, KernelContext, KernelError, parallel, SquallError } from '@squall/core';
 export type {
   CompileErrorCode,

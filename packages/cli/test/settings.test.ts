@@ -1,6 +1,8 @@
+import { readFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { describe, expect, it } from 'vitest';
 import { recommend } from '../src/backends/detect.js';
+import { OPTION_NAMES, variableOf } from '../src/settings/options.js';
 import { parseProperties } from '../src/settings/properties.js';
 import { readSettings } from '../src/settings/read.js';
 
@@ -29,6 +31,11 @@ it.each([
   [{ SQUALL_DUMP_PROFILER: 'absent/profile.json' }, 'no such folder'],
   [{ SQUALL_IGV_FILE: tmpdir() }, 'is a folder'],
 ])('refuses %j', (variables, message) => expect(() => readSettings(variables)).toThrow(message));
+
+it('the manual names every option, and its variable', () => {
+  const page = readFileSync(new URL('../../../docs/command.md', import.meta.url), 'utf8');
+  for (const name of OPTION_NAMES) expect(page).toMatch(new RegExp(`--${name}\\b.*\`${variableOf(name)}\``));
+});
 
 it.each([
   ['linux', [], {}, 'wasm'],

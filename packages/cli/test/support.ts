@@ -3,6 +3,8 @@ import { cpSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { scratchFolder } from '../../../tools/test/support/projects.js';
 
+export { isExpected } from '../../../tools/test/support/projects.js';
+
 export const BIN = fileURLToPath(new URL('../bin.js', import.meta.url));
 
 export interface Outcome {
@@ -10,9 +12,6 @@ export interface Outcome {
   readonly stdout: string;
   readonly stderr: string;
 }
-
-export const isExpected = (tool: string): boolean =>
-  process.env.SQUALL_EXPECT_DEVICES?.split(',').includes(tool) ?? false;
 
 /** A folder with the programs, and ways to run things in it. Only quick backends load, unless a test says otherwise. */
 export function project(name: string) {

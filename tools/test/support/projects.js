@@ -21,10 +21,15 @@ export function writeFiles(folder, files) {
 }
 
 /** A failure is in `status`, which then holds all that was printed, so that a failed assertion shows it. */
-export function runNode(args, { cwd = root, node = process.execPath } = {}) {
+export function runProgram(program, args, { cwd = root, env, ...options } = {}) {
   return new Promise((resolve) => {
-    execFile(node, args, { cwd }, (error, stdout, stderr) =>
+    execFile(program, args, { cwd, env: { ...process.env, ...env }, ...options }, (error, stdout, stderr) =>
       resolve({ status: error ? `${error.code ?? error.signal}: ${stdout}${stderr}` : 0, stdout, stderr }),
     );
   });
 }
+
+export const runNode = (args, { node = process.execPath, ...options } = {}) => runProgram(node, args, options);
+
+/** Whether the absence of a device or tool is a failure. */
+export const isExpected = (name) => process.env.SQUALL_EXPECT_DEVICES?.split(',').includes(name) ?? false;
