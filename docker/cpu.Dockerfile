@@ -10,8 +10,9 @@ FROM node:22-bookworm-slim
 RUN apt-get update && apt-get install --yes --no-install-recommends ocl-icd-libopencl1 pocl-opencl-icd \
   && rm -rf /var/lib/apt/lists/*
 COPY --from=build /squall.tgz /tmp/squall.tgz
-# In /node_modules, a program in any folder can import it.
-RUN npm install --prefix / --no-save --ignore-scripts /tmp/squall.tgz && rm -rf /tmp/squall.tgz /root/.npm
+# Through /node_modules, a program in any folder can import it. npm cannot install there itself.
+RUN npm install --prefix /opt/squall --no-save --ignore-scripts /tmp/squall.tgz \
+  && ln -s /opt/squall/node_modules /node_modules && rm -rf /tmp/squall.tgz /root/.npm
 # Any user can write to /tmp, which then holds Squall's cache and PoCL's.
 ENV HOME=/tmp PATH=/node_modules/.bin:$PATH SQUALL_BACKENDS=opencl,llvm,wasm SQUALL_DEVICE=opencl
 RUN mkdir --mode=1777 /data

@@ -16,8 +16,9 @@ RUN apt-get update && apt-get install --yes --no-install-recommends ocl-icd-libo
 COPY --from=build /usr/local/bin /usr/local/bin
 COPY --from=build /usr/local/lib/node_modules /usr/local/lib/node_modules
 COPY --from=build /squall.tgz /tmp/squall.tgz
-# In /node_modules, a program in any folder can import it.
-RUN npm install --prefix / --no-save --ignore-scripts /tmp/squall.tgz && rm -rf /tmp/squall.tgz /root/.npm
+# Through /node_modules, a program in any folder can import it. npm cannot install there itself.
+RUN npm install --prefix /opt/squall --no-save --ignore-scripts /tmp/squall.tgz \
+  && ln -s /opt/squall/node_modules /node_modules && rm -rf /tmp/squall.tgz /root/.npm
 # Any user can write to /tmp, which then holds Squall's cache and the driver's.
 ENV HOME=/tmp PATH=/node_modules/.bin:$PATH SQUALL_BACKENDS=ptx,cuda,opencl,wasm
 ENV NVIDIA_DRIVER_CAPABILITIES=compute,utility

@@ -39,9 +39,25 @@ describe('a program', () => {
     expect(await once(child, 'exit')).toEqual(ending);
   });
 
+  it.runIf(process.platform === 'linux')(
+    'gets Ctrl-C from a terminal once, and may take its time over it',
+    async () => {
+      const handler = 'process.on("SIGINT", () => count++ || setTimeout(() => process.exit(40 + count), 300));';
+      const file = write('slow.cjs', `let count = 0; ${handler} setInterval(() => {}, 1000); console.log('ready');`);
+      const env = { ...process.env, NODE: process.execPath, BIN };
+      const terminal = spawn('script', ['-qec', `exec "$NODE" "$BIN" ${file}`, '/dev/null'], { cwd: folder, env });
+      await once(terminal.stdout, 'data');
+      terminal.stdin.write('\x03');
+      expect(await once(terminal, 'exit')).toEqual([41, null]);
+    },
+  );
+
   it('may be TypeScript with a top-level await in a CommonJS package, and its errors name its own lines', async () => {
     expect(await squall(['typed.ts', '1'])).toEqual({ status: 0, stdout: '0,3,0,0\n', stderr: '' });
-    expect(await squall(['typed.ts', '9'])).toMatchObject({ status: 1, stderr: expect.stringMatching(/typed\.ts:8:/) });
+    expect(await squall(['typed.ts', '9'])).toMatchObject({
+      status: 1,
+      stderr: expect.stringMatching(/^KernelError \[OUT_OF_BOUNDS\]: .*\n {2}in bump \(.*typed\.ts:8:/),
+    });
   });
 });
 
@@ -124,6 +140,7 @@ describe('the options', () => {
     [['--prinKernel', 'app.mjs'], 'Did you mean --printKernel?'],
     [['--device', 'wasn', 'app.mjs'], 'Did you mean wasm?'],
     [['-Ds0.t0.device=1:5', 'app.mjs'], 'Did you mean 1:0?'],
+    [['--enableProfiler', 'app.mjs'], "no profiler mode 'app.mjs'"],
     [['ap.mjs'], 'Did you mean app.mjs?'],
     [['docter'], 'Did you mean doctor?'],
   ])('refuse %j before the program starts', async (args, message) => {

@@ -65,7 +65,7 @@ async function addPackages(names: readonly string[], quiet: boolean): Promise<Ac
 
 /** Several package managers run no install scripts. This one does nothing where the addons already load. */
 const ensureAddons = (names: readonly string[]): Action => ({
-  command: 'squall-addons',
+  command: 'squall-addons # builds any native addon that did not come prebuilt',
   perform() {
     for (const folder of names.map((name) => findPackage(packageOf(name)))) {
       if (!folder || !manifestIn(folder).squall?.addons) continue;

@@ -1,6 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { endAs } from '../launch/foreground.js';
 import { runProgram } from '../launch/run-program.js';
 import { printJson, printTable, type JsonOption } from '../output.js';
 import type { Run } from '../settings/flags.js';
@@ -32,5 +33,5 @@ export async function example(
   }
   const name = choose('example', typed, names);
   if (options.source) return console.log(sourceOf(name).trimEnd());
-  await runProgram(join(PACKAGE, 'dist', `${name}.js`), run, { args });
+  endAs(await runProgram(join(PACKAGE, 'dist', `${name}.js`), run, { args }));
 }

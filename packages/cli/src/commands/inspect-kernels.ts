@@ -4,6 +4,7 @@ import { tmpdir } from 'node:os';
 import { join, relative, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { chooseOffline, type TargetOptions } from '../backends/choose-offline.js';
+import { endAs } from '../launch/foreground.js';
 import { findProgram, runProgram } from '../launch/run-program.js';
 import { printJson, printTable, type JsonOption } from '../output.js';
 import { JOB_VARIABLE, type Answer, type Job } from '../preload/job.js';
@@ -69,19 +70,13 @@ export async function inspectKernels(typed: string, args: string[], options: Ins
     keepStdout: json,
   };
   writeFileSync(job.answers, '');
-  await runProgram(program, run, {
+  const ending = await runProgram(program, run, {
     ...(call ? { main: EXPLAIN_CALLS, args: [program, ...call] } : { args }),
     variables: { [JOB_VARIABLE]: JSON.stringify(job), ...(call && { [variableOf('params')]: undefined }) },
-    async afterwards(code, signal) {
-      // A program may accelerate one function many times.
-      const lines = new Set(readFileSync(job.answers, 'utf8').split('\n').filter(Boolean));
-      const isDone = report(
-        [...lines].map((line) => JSON.parse(line) as Answer),
-        options,
-        code !== 0,
-      );
-      await new Promise((flushed) => process.stdout.write('', flushed));
-      return signal ?? (code || (isDone ? 0 : 1));
-    },
   });
+  // A program may accelerate one function many times.
+  const lines = new Set(readFileSync(job.answers, 'utf8').split('\n').filter(Boolean));
+  const answers = [...lines].map((line) => JSON.parse(line) as Answer);
+  const isDone = report(answers, options, ending !== 0);
+  endAs(ending || (isDone ? 0 : 1));
 }

@@ -1,4 +1,5 @@
 /** The command with no subcommand. */
+import { endAs } from '../launch/foreground.js';
 import { nodeFlagsFor, writeEnvFile } from '../launch/node-flags.js';
 import { checkRun, findProgram, runProgram } from '../launch/run-program.js';
 import type { Run } from '../settings/flags.js';
@@ -17,11 +18,11 @@ export async function run(
   commands: readonly string[],
 ): Promise<void> {
   const program = typed === undefined ? undefined : findProgram(typed, commands);
-  if (!options.printNodeFlags && options.writeEnvFile === undefined) {
-    if (!program) throw new UsageError('Name a program after the options: squall [options] app.ts [args...]');
-    return runProgram(program, run, { args });
-  }
+  const onlyPrepares = options.printNodeFlags || options.writeEnvFile !== undefined;
+  if (program && !onlyPrepares) return endAs(await runProgram(program, run, { args }));
+  // An option that lacks its value has taken the program's name, which this finds.
   await checkRun(run);
+  if (!onlyPrepares) throw new UsageError('Name a program after the options: squall [options] app.ts [args...]');
   if (options.printNodeFlags) console.log(nodeFlagsFor(run, program, run.variables).join(' '));
   if (options.writeEnvFile === undefined) return;
   writeEnvFile(options.writeEnvFile, run, program);

@@ -1,7 +1,7 @@
 /** From a call to its manifest. docs/export.md describes the format. */
 import { NameTable, type Artifact, type Command, type DeviceBuffer, type Target } from '@squall/backend-sdk';
 import { elementOf, type Datum, type Value } from '@squall/ir';
-import type { KernelManifest, ManifestArgument, ObservedTask, Task } from '@squall/runtime';
+import type { KernelManifest, ManifestArgument, ObservedTask, ScalarKind, Task } from '@squall/runtime';
 import { backendNamed } from '../backends/catalogue.js';
 import { argumentNames } from './argument-names.js';
 import { dryRun, type Step } from './dry-run.js';
@@ -31,13 +31,13 @@ function refuseOverlap({ inputs }: Task, names: readonly string[]): void {
   });
 }
 
+const moves = (command: Command, array: View): command is Extract<Command, { host: Uint8Array }> =>
+  'host' in command && command.host.buffer === array.buffer;
+
 function accessOf(array: View, commands: readonly Command[]): KernelManifest['arrays'][number]['access'] {
+  const transfers = commands.filter((command) => moves(command, array));
   const moved = (kind: Command['kind']): number =>
-    commands.reduce(
-      (sum, each) =>
-        sum + (each.kind === kind && 'host' in each && each.host.buffer === array.buffer ? each.host.length : 0),
-      0,
-    );
+    transfers.reduce((sum, each) => sum + (each.kind === kind ? each.host.length : 0), 0);
   if (moved('download') === 0) return 'read';
   return moved('upload') === 0 && moved('download') === array.byteLength ? 'write' : 'readWrite';
 }
@@ -75,6 +75,12 @@ export function exportKernel(
   if (steps.length === 0) throw new Error('It launches nothing with these arguments.');
   const free = freeScalarsOf(func, decisions, workItem !== undefined);
   const nameOf = (value: Value): string => names[params.indexOf(value)];
+  const arrayNames = new Map(
+    commands.flatMap((command) => {
+      const at = inputs.findIndex((input) => typeof input === 'object' && moves(command, input));
+      return at >= 0 && 'host' in command ? [[command.buffer, names[at]] as const] : [];
+    }),
+  );
   const artifacts = [...new Set(steps.map(({ code }) => code.artifact))];
   const scratch: KernelManifest['scratch'][number][] = [];
   const reports: KernelManifest['reports'][number][] = [];
@@ -93,19 +99,18 @@ export function exportKernel(
       return name;
     }
     return args.map((arg, at) => {
+      if (typeof arg === 'object')
+        return {
+          buffer:
+            arrayNames.get(arg) ?? addScratch(arg, schedule.extras[at - lowered.sources.length]?.kind ?? 'unused'),
+        };
       const source = lowered.sources.at(at);
-      if (typeof arg === 'object') {
-        if (!source) return { buffer: addScratch(arg, schedule.extras[at - lowered.sources.length].kind) };
-        const array = 'input' in source && nameOf(section.inputs[source.input]);
-        if (!array) throw new Error('It chooses between arrays outside its loops.');
-        return { buffer: array };
-      }
       const { params: types } = artifact.entries[0];
       const input =
         source && 'bound' in source && source.bound.operator === 'input' && section.inputs[source.bound.literal];
       if (input && !/^f/.test(types[at])) free.delete(input);
       return {
-        type: types[at] as never,
+        type: types[at] as ScalarKind,
         value: spell(arg),
         ...(input && free.has(input) && { scalar: nameOf(input) }),
       };

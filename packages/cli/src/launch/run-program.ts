@@ -1,11 +1,11 @@
-import { statSync, readdirSync, existsSync } from 'node:fs';
+import { existsSync, readdirSync, statSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
-import { foregroundChild, type Cleanup } from 'foreground-child';
 import { OWNER_VARIABLE } from '../preload/ownership.js';
 import type { Run } from '../settings/flags.js';
 import { variableOf, type Variables } from '../settings/options.js';
 import { readSettings } from '../settings/read.js';
 import { suggest, UsageError } from '../usage-error.js';
+import { runInForeground, type Ending } from './foreground.js';
 import { nodeFlagsFor } from './node-flags.js';
 
 export interface Launch {
@@ -13,7 +13,6 @@ export interface Launch {
   /** The module that Node starts, if that is not the program itself. */
   readonly main?: string;
   readonly variables?: Variables;
-  readonly afterwards?: Cleanup;
 }
 
 /** `commands` are what else the user may have meant. */
@@ -34,10 +33,9 @@ export async function checkRun({ variables }: Run): Promise<void> {
     if (selector) (await import('../backends/find-device.js')).findDevice(selector);
 }
 
-/** This process ends as the program does, and passes its own signals on. */
-export async function runProgram(program: string, run: Run, launch: Launch): Promise<void> {
+export async function runProgram(program: string, run: Run, launch: Launch): Promise<Ending> {
   await checkRun(run);
-  const { args, main = program, variables, afterwards } = launch;
+  const { args, main = program, variables } = launch;
   const env = {
     ...process.env,
     ...run.variables,
@@ -45,5 +43,5 @@ export async function runProgram(program: string, run: Run, launch: Launch): Pro
     [variableOf('node')]: undefined,
     [OWNER_VARIABLE]: undefined,
   };
-  foregroundChild(process.execPath, [...nodeFlagsFor(run, program), main, ...args], { env }, afterwards);
+  return runInForeground([...nodeFlagsFor(run, program), main, ...args], env);
 }

@@ -3,13 +3,14 @@
  * @packageDocumentation
  */
 import { isMainThread } from 'node:worker_threads';
+import { say } from '../say.js';
 import { variableOf } from '../settings/options.js';
 import { decodeVariables } from '../settings/query.js';
 import { readSettings } from '../settings/read.js';
 import { UsageError } from '../usage-error.js';
 import { observe } from './observe.js';
 import { claimRun } from './ownership.js';
-import { say } from '../say.js';
+import { printSquallErrorsPlainly } from './uncaught.js';
 
 Object.assign(process.env, decodeVariables(import.meta.url));
 
@@ -18,6 +19,7 @@ try {
   const isOwner = claimRun();
   if (isOwner) process.argv.splice(2, 0, ...settings.params);
   if (isMainThread) delete process.env[variableOf('params')];
+  if (isMainThread && !settings.debug) printSquallErrorsPlainly();
   await observe(settings, isOwner);
 } catch (error) {
   if (!(error instanceof UsageError)) throw error;
