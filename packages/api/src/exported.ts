@@ -21,7 +21,8 @@ function read(id: string, path: string): { manifest: KernelManifest; contents: U
   try {
     const manifest = JSON.parse(new TextDecoder().decode(readFileSync(path))) as KernelManifest;
     if (manifest?.format !== 'squall-kernel') throw new Error('it is no manifest from squall compile');
-    if (manifest.version !== 1) throw new Error(`its format has version ${manifest.version}, and this Squall reads 1`);
+    if (manifest.version !== 1)
+      throw new Error(`its format has version ${inspect(manifest.version)}, and this Squall reads 1`);
     return { manifest, contents: manifest.modules.map(({ file }) => readFileSync(resolve(dirname(path), file))) };
   } catch (cause) {
     throw new TypeError(`The task ${id} cannot read ${path}: ${(cause as Error).message}`, { cause });

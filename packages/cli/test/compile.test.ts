@@ -133,3 +133,14 @@ it("compiles for a device of another machine, from that one's --devices --json",
   await compile('wasm', [CALLS[0]], '--target', 'theirs.json');
   expect(JSON.parse(readFileSync(manifestOf('saxpy', 'wasm'), 'utf8')).target.computeUnits).toBe(5);
 });
+
+it('exports, once, what a program calls on hardware that is not here', async () => {
+  const program = `import { accelerate } from '@squall/api';
+    import { saxpy } from './kernels.mjs';
+    const fast = accelerate(saxpy, { device: 'metal:7' });
+    for (const length of [8, 1e6]) await fast(0.5, new Float32Array(length), new Float32Array(length));`;
+  writeFileSync(join(folder, 'absent.mjs'), program);
+  const args = ['compile', 'absent.mjs', '--backend', 'metal', '--out', 'absent', '--json'];
+  const { stdout } = await squall(args, { SQUALL_BACKENDS: 'wasm,metal' });
+  expect(JSON.parse(stdout).kernels).toMatchObject([{ id: 'saxpy', files: [join(folder, 'absent/saxpy.metal')] }]);
+});

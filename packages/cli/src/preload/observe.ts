@@ -2,19 +2,19 @@
 import type { ObservedTask, Observer, Profile } from '@squall/runtime';
 import { say } from '../say.js';
 import type { Settings } from '../settings/read.js';
-import { JOB_VARIABLE } from './job.js';
+import { JOB_VARIABLE, type Job } from './job.js';
 import { Overrides } from './overrides.js';
 import { besideOwners } from './ownership.js';
 import { ProfileFile } from './profile-file.js';
 
 type TaskListener = (task: ObservedTask) => void;
 
-/** Calls the listeners once for each translation of a task on each device, however often it runs. */
-function onceEach(listeners: readonly TaskListener[]): TaskListener {
+/** Calls the listeners once for each translation of a task, or for each on each device, however often it runs. */
+function onceEach(listeners: readonly TaskListener[], byDevice: boolean): TaskListener {
   const seen = new WeakMap<object, Set<string>>();
   return (observed) => {
     const { program, device } = observed.task;
-    const [keys, key] = [seen.get(program) ?? new Set<string>(), `${observed.id} ${device.description.id}`];
+    const [keys, key] = [seen.get(program) ?? new Set<string>(), `${observed.id} ${byDevice && device.description.id}`];
     if (keys.has(key)) return;
     seen.set(program, keys.add(key));
     for (const listener of listeners) listener(observed);
@@ -35,10 +35,10 @@ export async function observe(settings: Settings, isOwner = true): Promise<void>
   const own = (file: string): string => (isOwner ? file : besideOwners(file));
   const overrides = new Overrides(settings.properties, isOwner);
   const profiles = profileFile ? new ProfileFile(own(profileFile), isOwner) : undefined;
-  const job = process.env[JOB_VARIABLE];
+  const job = JSON.parse(process.env[JOB_VARIABLE] ?? 'null') as Job | null;
   const listeners: TaskListener[] = [(task) => overrides.check(task)];
   if (debug) listeners.push((task) => say(describeTask(task)));
-  if (job) listeners.push((await import('./perform-job.js')).performJob(JSON.parse(job)));
+  if (job) listeners.push((await import('./perform-job.js')).performJob(job));
 
   const observer: Observer = {
     prints: { printKernels, printThreads, printCommands },
@@ -47,10 +47,12 @@ export async function observe(settings: Settings, isOwner = true): Promise<void>
     options(options, ids) {
       overrides.meet(ids);
       const profiler = settings.profiler ?? (options.profiler || (profiles || debug ? 'silent' : false));
-      return { ...options, ...(profiler && { profiler }), ...(raceChecks && { raceChecks }) };
+      // The program may name the very hardware that is not here.
+      const device = job?.offline ? undefined : options.device;
+      return { ...options, device, ...(profiler && { profiler }), ...(raceChecks && { raceChecks }) };
     },
     overrides: (id) => overrides.of(id),
-    prepared: onceEach(listeners),
+    prepared: onceEach(listeners, !job?.offline),
     finished(profile) {
       profiles?.add(profile);
       if (debug) say(describeProfile(profile));
