@@ -134,6 +134,8 @@ conda_install_with_dependencies() {
 }
 find_lavapipe >/dev/null || conda_install_with_dependencies lavapipe 'mesa-lavapipe=26'
 find_pocl_7 >/dev/null || conda_install_with_dependencies pocl-7 'pocl-cpu=7.1'
+# Squall gives this version's JIT another linker than the rest.
+[[ -e $devices/llvm-17/lib/libLLVM-17.so ]] || conda_install_with_dependencies llvm-17 libllvm17
 
 # It cross-compiles the native drivers, and its Clang compiles Metal source. Version 0.13 lacks a header for RISC-V.
 [[ -x $devices/zig/bin/zig ]] || conda_install_with_dependencies zig 'zig=0.14'
@@ -157,6 +159,7 @@ has_llvm_bindings || problems+=('For llvm-bindings, install npm and llvm-14-dev'
   if folder=$(find_pocl_7); then printf 'export SQUALL_TEST_POCL_7=%q\n' "$folder"; fi
   # Lavapipe brings a recent LLVM.
   if file=$(compgen -G "$devices/lavapipe/lib/libLLVM.so.*"); then printf 'export SQUALL_TEST_RECENT_LLVM=%q\n' "$file"; fi
+  if file=$(compgen -G "$devices/llvm-17/lib/libLLVM-17.so"); then printf 'export SQUALL_TEST_LLVM_17=%q\n' "$file"; fi
   if has_llvm_bindings; then printf 'export SQUALL_TEST_LLVM_BINDINGS=%q\n' "$bindings"; fi
   if [[ -x $devices/zig/bin/zig ]]; then printf 'export SQUALL_TEST_ZIG=%q\n' "$devices/zig/bin/zig"; fi
   if file=$(find_chromium); then printf 'export SQUALL_TEST_CHROMIUM=%q\n' "$file"; fi

@@ -73,12 +73,12 @@ function compare(actual, expected, precision) {
   return detail && { kind: 'wrong result', detail };
 }
 
-/** The first failure, if there is one. `runner(kernel, precision)` gives the function that is called in Node's place. */
+/** The first failure, if there is one. `runner(kernel, options)` gives the function that is called in Node's place. */
 export async function findFailure(program, runner) {
   const expected = await expectedOutcomes(program);
-  const compiled = runner(define(withoutChecks(program.definitions)), program.precision);
+  const compiled = runner(define(withoutChecks(program.definitions)), program.options);
   for (const [at, call] of program.calls.entries()) {
-    const failure = compare(await outcomeOf(compiled, call), expected[at], program.precision);
+    const failure = compare(await outcomeOf(compiled, call), expected[at], program.options.precision);
     if (failure) return failure;
   }
   return undefined;

@@ -12,6 +12,7 @@ const USAGE = `Generates kernels, compares a device with Node, and prints a shru
   --wholes             Whole numbers under precision 'auto', and not all numbers under 'exact'
   --affine             Only loop nests over affine indices, which are otherwise a part of the mix
   --lanes              Long loops that diverge, and contractions, in place of the mix; for a CPU's vectors
+  --schedules          What a GPU tiles, shares or scans, under random knobs, in place of the mix
   --seed <n>           The first program's seed; the others count on from it (default: 1)
   --count <n>          How many programs (default: 200)
   --failures <n>       Stop after this many distinct failures (default: 10)
@@ -24,7 +25,10 @@ function readOptions() {
   const options = {
     device: { type: 'string' },
     ...Object.fromEntries(
-      ['stand-in', 'frontend', 'wholes', 'affine', 'lanes', 'help'].map((name) => [name, { type: 'boolean' }]),
+      ['stand-in', 'frontend', 'wholes', 'affine', 'lanes', 'schedules', 'help'].map((name) => [
+        name,
+        { type: 'boolean' },
+      ]),
     ),
     ...Object.fromEntries(Object.entries(counts).map(([name, value]) => [name, { type: 'string', default: value }])),
   };
@@ -46,6 +50,7 @@ async function run({
   wholes,
   affine,
   lanes,
+  schedules,
   seed,
   count,
   failures: most,
@@ -53,7 +58,7 @@ async function run({
 }) {
   const { runner, code } = await (frontend ? onFrontend() : standIn ? onStandIn() : onDevice(device));
   const report = async (heading, program) =>
-    console.log(`// ${heading}\n${await reproduction(program, code(program.precision))}`);
+    console.log(`// ${heading}\n${await reproduction(program, code(program.options))}`);
   let [failures, checked, watchdog] = [0, 0, undefined];
 
   function onProgram(program, current) {
@@ -74,6 +79,7 @@ async function run({
       wholesOnly: wholes,
       affineOnly: affine,
       lanes,
+      schedules,
       attempts,
       onProgram,
     })) {

@@ -10,7 +10,7 @@ export async function reproduction(program, setup) {
       ? `await assert.rejects(compiled(...(() => {${call}})()), { name: 'KernelError' });`
       : `await assertAgrees(() => {${call}});`,
   );
-  const plain = program.precision === 'exact' ? '[...x]' : '[...x].map((y) => y === 0 ? 0 : y)';
+  const plain = program.options.precision === 'exact' ? '[...x]' : '[...x].map((y) => y === 0 ? 0 : y)';
   const code = `import assert from 'node:assert/strict';
     import { parallel } from '@squall/core';
     ${setup}

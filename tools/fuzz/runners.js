@@ -9,9 +9,9 @@ export async function onDevice(device) {
   // A device that is absent is reported once, and not as every program's failure.
   await accelerate(() => {}, { device })();
   return {
-    runner: (kernel, precision) => accelerate(kernel, { device, precision }),
-    code: (precision) => `import { accelerate } from 'squall';
-      const compile = (kernel) => accelerate(kernel, ${JSON.stringify({ device, precision })});`,
+    runner: (kernel, options) => accelerate(kernel, { device, ...options }),
+    code: (options) => `import { accelerate } from 'squall';
+      const compile = (kernel) => accelerate(kernel, ${JSON.stringify({ device, ...options })});`,
   };
 }
 
@@ -25,9 +25,9 @@ export async function onStandIn() {
   const { runner, code } = await onDevice(STAND_IN);
   return {
     runner,
-    code: (precision) => `import { registerBackend } from 'squall';
+    code: (options) => `import { registerBackend } from 'squall';
       import { createJsBackend, H100_TARGET } from '@squall/runtime';
-      ${code(precision)}
+      ${code(options)}
       registerBackend(createJsBackend({ name: '${STAND_IN}', target: H100_TARGET }));`,
   };
 }

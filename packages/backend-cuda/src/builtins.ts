@@ -12,7 +12,14 @@ import {
 export type Precision = KernelModule['precision'];
 type Functions = Partial<Record<PureKind, string>>;
 
-const ON_32_BITS: Functions = { abs: 'abs', min: 'min', max: 'max', mulHigh: '__umulhi' };
+const ON_32_BITS: Functions = {
+  abs: 'abs',
+  min: 'min',
+  max: 'max',
+  mulHigh: '__umulhi',
+  halfToSingle: 'half_to_single',
+  singleToHalf: 'single_to_half',
+};
 const ON_64_BITS: Functions = { abs: 'llabs', min: 'min', max: 'max', mulHigh: '__umul64hi' };
 
 // Node's own functions may be 1 ulp off, so these are the ones that NVIDIA bounds to 2 ulp. For f32, each gets an `f`.

@@ -1,5 +1,6 @@
 import {
   buildVersion,
+  EMBED_PTX,
   entryPointsOf,
   expandArithmetic,
   expandAtomics,
@@ -9,6 +10,7 @@ import {
   type FloatType,
   type PureKind,
 } from '@squall/backend-sdk';
+import { CUDA_STATIC_LOCAL_BYTES } from '@squall/drivers-native';
 import { builtin, hasAtomic } from './builtins.js';
 import { dialectFor } from './dialect.js';
 
@@ -18,6 +20,7 @@ export const compiler: Compiler = {
   passes(target, precision) {
     const native = (kind: PureKind, type: FloatType): boolean => builtin(kind, type, precision) !== undefined;
     return [
+      EMBED_PTX,
       expandAtomics({ native: (operator, element) => hasAtomic(operator, element, target, precision) }),
       expandMath({ native }),
       expandArithmetic({ native }),
@@ -26,6 +29,6 @@ export const compiler: Compiler = {
 
   emit(module) {
     const source = printC(module, dialectFor(module.precision));
-    return { code: source, source, entries: entryPointsOf(module) };
+    return { code: source, source, entries: entryPointsOf(module, CUDA_STATIC_LOCAL_BYTES) };
   },
 };

@@ -4,8 +4,11 @@ import {
   type CDialect,
   type ElementType,
   type MachineType,
+  type OpOf,
   type ThreadQuery,
+  type Type,
 } from '@squall/backend-sdk';
+import { CUDA_STATIC_LOCAL_BYTES } from '@squall/drivers-native';
 import { builtin, BUILTIN_NAMES, type Precision } from './builtins.js';
 
 // `long` has 32 bits on Windows, and `char` has no sign on Arm.
@@ -41,7 +44,7 @@ const ATOMICS = {
 
 // Other builtins may be shadowed, since they are never called.
 const RESERVED = [
-  'threadIdx|blockIdx|blockDim|gridDim|warpSize|assert|offsetof|va_\\w+',
+  'threadIdx|blockIdx|blockDim|gridDim|warpSize|local_pool|assert|offsetof|va_\\w+',
   '(u?(char|short|int|long|longlong)|float|double)\\d+',
   '(make_|atomic[A-Z]|cuda[A-Z])\\w*',
   ...BUILTIN_NAMES,
@@ -63,6 +66,10 @@ function wideVector(element: ElementType, lanes: number): [name: string, definit
 const HELPERS = {
   NAN: '#define NAN __int_as_float(0x7fc00000)',
   INFINITY: '#define INFINITY __int_as_float(0x7f800000)',
+  half_to_single:
+    '__device__ inline unsigned half_to_single(unsigned x) { asm("{ .reg .b16 h; cvt.u16.u32 h, %0; cvt.f32.f16 %0, h; }" : "+r"(x)); return x; }',
+  single_to_half:
+    '__device__ inline unsigned single_to_half(unsigned x) { asm("{ .reg .b16 h; cvt.rn.f16.f32 h, %0; cvt.u32.u16 %0, h; }" : "+r"(x)); return x; }',
   ...Object.fromEntries([
     ...(['i8', 'u8'] as const).flatMap((element) => [wideVector(element, 8), wideVector(element, 16)]),
     ...(['i16', 'u16'] as const).map((element) => wideVector(element, 8)),
@@ -72,6 +79,20 @@ const HELPERS = {
 function bitcast(to: MachineType, from: MachineType): string {
   if (to === 'u64') return `(${TYPES.u64})__double_as_longlong`;
   return `__${STEMS[from === 'u64' ? 'i64' : from]}_as_${STEMS[to]}`;
+}
+
+const CONSTRAINTS: Partial<Record<Type, string>> = { i32: 'r', u32: 'r', i64: 'l', u64: 'l', f32: 'f', f64: 'd' };
+
+function statement(
+  { text, args, results }: OpOf<'assembly'>,
+  outputs: readonly string[],
+  inputs: readonly string[],
+): string {
+  const lists = [
+    outputs.map((name, at) => `"=${CONSTRAINTS[results[at].type]}"(${name})`),
+    inputs.map((operand, at) => `"${CONSTRAINTS[args[at].type]}"(${operand})`),
+  ];
+  return `asm volatile("${text};" : ${lists.map((list) => list.join(', ')).join(' : ')} : "memory");`;
 }
 
 /** CUDA C++ as NVRTC takes it, with no headers. */
@@ -88,7 +109,13 @@ export const dialectFor = (precision: Precision): CDialect => ({
     '// NVRTC before 13.2 also needs -Xnvvm=-Xllc -Xnvvm=-do-base-address-strength-reduce=0, or may misplace a store.',
   ],
   helpers: HELPERS,
-  kernelHead: ({ maxGroupSize }) => `extern "C" __global__ void __launch_bounds__(${maxGroupSize})`,
+  kernelHead: ({ maxGroupSize, residentGroups }) =>
+    `extern "C" __global__ void __launch_bounds__(${maxGroupSize}${residentGroups ? `, ${residentGroups}` : ''})`,
+  localPool: {
+    limit: CUDA_STATIC_LOCAL_BYTES,
+    name: 'local_pool',
+    declaration: `extern __shared__ __align__(${BUFFER_ALIGNMENT}) char local_pool[];`,
+  },
   array: (space, declaration) =>
     `${space === 'local' ? '__shared__ ' : ''}__align__(${BUFFER_ALIGNMENT}) ${declaration};`,
   builtin: (kind, type) => builtin(kind, type, precision),
@@ -101,6 +128,7 @@ export const dialectFor = (precision: Precision): CDialect => ({
   threadId: (query, axis) => THREAD_QUERIES[query]('xyz'[axis]),
   barrier: () => '__syncthreads();',
   shuffle: (value, lane) => `__shfl_sync(0xffffffff, ${value}, ${lane})`,
+  assembly: { statement, address: (space) => `__cvta_generic_to_${space === 'local' ? 'shared' : 'global'}` },
   vector: {
     type: (element, lanes) => `${STEMS[element]}${lanes}`,
     lane: (index) => `.${laneName(index)}`,

@@ -43,6 +43,7 @@ describe.skipIf(!driver)('against the interpreter', () => {
 
   describe.each([
     { name: 'the oldest version', library: `${LLVM_14}/lib/libLLVM-14.so`, versions: /^14$/ },
+    { name: 'version 17', library: process.env.SQUALL_TEST_LLVM_17 ?? '/absent', versions: /^17$/ },
     { name: 'a recent version', library: process.env.SQUALL_TEST_RECENT_LLVM ?? '/absent', versions: /^[2-9]\d$/ },
   ])('through $name of LLVM', ({ library, versions }) => {
     if (!isWanted('llvm-versions', existsSync(library))) return void it.skip('needs that library');

@@ -35,6 +35,19 @@ const RESERVED = [
   ...BUILTIN_NAMES,
 ];
 
+/** Only NVIDIA's devices claim subgroups. */
+const NVIDIA_SHUFFLES = {
+  shuffle_uint: `uint shuffle_uint(uint value, uint lane) {
+  asm volatile("shfl.sync.idx.b32 %0, %0, %1, 31, -1;" : "+r"(value) : "r"(lane));
+  return value;
+}`,
+  shuffle_ulong: `ulong shuffle_ulong(ulong value, uint lane) {
+  uint low = (uint)value, high = (uint)(value >> 32);
+  asm volatile("shfl.sync.idx.b32 %0, %0, %2, 31, -1; shfl.sync.idx.b32 %1, %1, %2, 31, -1;" : "+r"(low), "+r"(high) : "r"(lane));
+  return upsample(high, low);
+}`,
+};
+
 function extensionsFor({ kernels }: KernelModule): Set<string> {
   const extensions = new Set<string>();
   for (const { func } of kernels) {
@@ -61,7 +74,9 @@ export const dialectFor = (module: KernelModule, target: Target): CDialect => ({
     '#pragma OPENCL FP_CONTRACT OFF',
     ...[...extensionsFor(module)].map((extension) => `#pragma OPENCL EXTENSION ${extension} : enable`),
   ],
-  kernelHead: () => 'kernel void',
+  helpers: NVIDIA_SHUFFLES,
+  kernelHead: ({ hasFixedGroups, maxGroupSize }) =>
+    hasFixedGroups ? `__attribute__((reqd_work_group_size(${maxGroupSize}, 1, 1)))\nkernel void` : 'kernel void',
   array: (space, declaration) =>
     space === 'local' ? `local ${declaration} __attribute__((aligned(${BUFFER_ALIGNMENT})));` : `${declaration};`,
   builtin: (kind, type) => builtin(kind, type, module.precision, target),
@@ -71,6 +86,10 @@ export const dialectFor = (module: KernelModule, target: Target): CDialect => ({
     `${ELEMENTS[element].bytes === 8 ? 'atom' : 'atomic'}_${ATOMIC_NAMES[operator] ?? operator}`,
   threadId: (query, axis) => `${THREAD_QUERIES[query]}(${axis})`,
   barrier: (global) => `barrier(CLK_LOCAL_MEM_FENCE${global ? ' | CLK_GLOBAL_MEM_FENCE' : ''});`,
+  shuffle(value, lane, type) {
+    const word = type.endsWith('64') ? 'ulong' : 'uint';
+    return `as_${TYPES[type]}(shuffle_${word}(as_${word}(${value}), ${lane}))`;
+  },
   vector: {
     type: (element, lanes) => `${TYPES[element]}${lanes}`,
     lane: (index) => `.s${index.toString(16)}`,

@@ -1,4 +1,4 @@
-import { constantOf, elementOf, ELEMENTS, spaceOf, type AddressSpace, type Value } from '@squall/backend-sdk';
+import { constantOf, elementOf, ELEMENTS, spaceOf, type AddressSpace, type Op, type Value } from '@squall/backend-sdk';
 import type { Assembler } from './assembler.js';
 import { typed } from './types.js';
 
@@ -48,6 +48,11 @@ function scaled(asm: Assembler, buffer: Value, term: Value, bytes: number): stri
     bytes,
     base,
   );
+}
+
+export function emitAddress(asm: Assembler, { args: [buffer, index], results: [result] }: Op): void {
+  const address = scaled(asm, buffer, index, ELEMENTS[elementOf(buffer.type)].bytes);
+  asm.emit(`mov.${result.type}`, asm.register(result), address);
 }
 
 /** The operand that addresses an element. */

@@ -126,6 +126,13 @@ function convert(asm: Assembler, op: PureOp, from: MachineType, to: MachineType)
   asm.emit(`cvt${rounding}.${typed(to)}.${typed(from)}`, asm.register(result), asm.register(source));
 }
 
+function convertHalf(asm: Assembler, { kind, args: [from], results: [to] }: PureOp): void {
+  const [into, outOf] = kind === 'halfToSingle' ? ['u16.u32', 'f32.f16'] : ['rn.f16.f32', 'u32.u16'];
+  const half = asm.halfRegister();
+  asm.emit(`cvt.${into}`, half, asm.register(from));
+  asm.emit(`cvt.${outOf}`, asm.register(to), half);
+}
+
 export function emitPure(asm: Assembler, op: PureOp, fast: boolean): void {
   const from = machineTypeOf(op.args[0].type);
   const to = machineTypeOf(op.results[0].type);
@@ -141,6 +148,9 @@ export function emitPure(asm: Assembler, op: PureOp, fast: boolean): void {
       return convert(asm, op, from, to);
     case 'bitcast':
       return asm.emit(`mov.${untyped(to)}`, asm.register(op.results[0]), asm.register(op.args[0]));
+    case 'halfToSingle':
+    case 'singleToHalf':
+      return convertHalf(asm, op);
     default:
       return isFloat(to) ? floatOp(asm, op, to, fast) : integerOp(asm, op, to);
   }

@@ -36,11 +36,11 @@ export class Assembler {
 
   temporary(type: Type, name?: string): string {
     const machineType = machineTypeOf(type);
-    const register = `%${this.symbol(PREFIXES[machineType], name)}`;
-    const kind = isFloat(machineType) ? machineType : untyped(machineType);
-    if (!this.declared.has(kind)) this.declared.set(kind, []);
-    this.declared.get(kind)!.push(register);
-    return register;
+    return this.declare(isFloat(machineType) ? machineType : untyped(machineType), PREFIXES[machineType], name);
+  }
+
+  halfRegister(): string {
+    return this.declare('b16', 'rs');
   }
 
   /** The value's register. A constant is first moved into a new one. */
@@ -92,5 +92,12 @@ export class Assembler {
       }
     }
     return [...declarations, '', ...this.lines];
+  }
+
+  private declare(kind: string, prefix: string, name?: string): string {
+    const register = `%${this.symbol(prefix, name)}`;
+    if (!this.declared.has(kind)) this.declared.set(kind, []);
+    this.declared.get(kind)!.push(register);
+    return register;
   }
 }

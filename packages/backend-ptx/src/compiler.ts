@@ -1,5 +1,6 @@
 import {
   buildVersion,
+  EMBED_PTX,
   entryPointsOf,
   expandArithmetic,
   expandAtomics,
@@ -8,6 +9,8 @@ import {
   type FloatType,
   type PureKind,
 } from '@squall/backend-sdk';
+import { CUDA_STATIC_LOCAL_BYTES } from '@squall/drivers-native';
+import { LOCAL_POOL } from './memory.js';
 import { printEntry } from './entry.js';
 import { hasAtomic, hasFloatOp, moduleHeader, type Feature } from './isa.js';
 
@@ -17,6 +20,7 @@ export const compiler: Compiler = {
   passes(target, precision) {
     const native = (kind: PureKind, type: FloatType): boolean => hasFloatOp(kind, type, target, precision);
     return [
+      EMBED_PTX,
       expandAtomics({ native: (operator, element) => hasAtomic(operator, element, target, precision) }),
       expandMath({ native }),
       expandArithmetic({ native }),
@@ -26,7 +30,9 @@ export const compiler: Compiler = {
   emit(module) {
     const features = new Set<Feature>();
     const entries = module.kernels.map((kernel) => printEntry(kernel, module, features));
-    const source = [moduleHeader(features), ...entries].join('\n');
-    return { code: source, source, entries: entryPointsOf(module) };
+    const points = entryPointsOf(module, CUDA_STATIC_LOCAL_BYTES);
+    const pool = points.some(({ pooledLocalBytes }) => pooledLocalBytes) ? [LOCAL_POOL.declaration] : [];
+    const source = [moduleHeader(features), ...pool, ...entries].join('\n');
+    return { code: source, source, entries: points };
   },
 };

@@ -3,17 +3,21 @@ import {
   flatten,
   isBuffer,
   isPure,
+  poolLocalArrays,
   unexpectedOp,
   usersIn,
   type Kernel,
   type KernelModule,
   type Op,
+  type OpOf,
   type Value,
 } from '@squall/backend-sdk';
+import { CUDA_STATIC_LOCAL_BYTES } from '@squall/drivers-native';
+import { emitAddress } from './address.js';
 import { emitPure } from './arithmetic.js';
 import { Assembler } from './assembler.js';
 import { emitBlocks } from './branches.js';
-import type { Feature } from './isa.js';
+import { featureOf, type Feature } from './isa.js';
 import { emitAlloc, emitAtomic, emitLoad, emitStore } from './memory.js';
 import { emitShuffle, emitThreadId } from './threads.js';
 import { machineTypeOf, typed } from './types.js';
@@ -27,12 +31,19 @@ function receive(asm: Assembler, param: Value, isUsed: boolean): string {
   return `  .param .${type} ${symbol}`;
 }
 
+function emitAssembly(asm: Assembler, { text, args, results }: OpOf<'assembly'>): void {
+  const registers = [...results, ...args].map((value) => asm.register(value));
+  asm.require(featureOf(text));
+  asm.emit(text.replace(/%(\d+)/g, (_, at: string) => registers[Number(at)]));
+}
+
 /** Prints a kernel, and adds to `features` what it needs of the device. */
 export function printEntry(kernel: Kernel, { precision, tagOf }: KernelModule, features: Set<Feature>): string {
   const { func } = kernel;
   const asm = new Assembler(features);
   const users = usersIn(func);
   const factsOf = analyzeBuffers(kernel);
+  const pool = poolLocalArrays(kernel, CUDA_STATIC_LOCAL_BYTES);
 
   function emitOp(op: Op): void {
     if (tagOf) asm.emit(tagOf(op));
@@ -45,7 +56,11 @@ export function printEntry(kernel: Kernel, { precision, tagOf }: KernelModule, f
       case 'atomic':
         return emitAtomic(asm, op, users.has(op.results[0]));
       case 'alloc':
-        return emitAlloc(asm, op);
+        return emitAlloc(asm, op, pool?.starts.get(op));
+      case 'address':
+        return emitAddress(asm, op);
+      case 'assembly':
+        return emitAssembly(asm, op);
       case 'reinterpret':
         return asm.alias(op.results[0], op.args[0]);
       case 'threadId':
@@ -62,5 +77,6 @@ export function printEntry(kernel: Kernel, { precision, tagOf }: KernelModule, f
   const params = func.body.params.map((param) => receive(asm, param, users.has(param)));
   emitBlocks(asm, flatten(func), emitOp);
   const head = [`.visible .entry ${func.name}(`, params.join(',\n'), ')', `.maxntid ${kernel.maxGroupSize}, 1, 1`];
+  if (kernel.residentGroups) head.push(`.minnctapersm ${kernel.residentGroups}`);
   return [...head, '{', ...asm.finish(), '}', ''].join('\n');
 }

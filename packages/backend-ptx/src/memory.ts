@@ -83,8 +83,13 @@ export function emitAtomic(asm: Assembler, op: OpOf<'atomic'>, isUsed: boolean):
   else asm.emit(`red.${space}.${operator}.${suffix}`, ...operands);
 }
 
-export function emitAlloc(asm: Assembler, op: Op): void {
+export const LOCAL_POOL = { name: 'pool', declaration: `.extern .shared .align ${BUFFER_ALIGNMENT} .b8 pool[];\n` };
+
+/** `start` is given for an array in the pool. */
+export function emitAlloc(asm: Assembler, op: Op, start?: number): void {
   const [array] = op.results;
+  if (start !== undefined)
+    return asm.emit('add.u32', asm.register(array), asm.compute('u32', 'mov.u32', LOCAL_POOL.name), start);
   const space = stateSpaceOf(array);
   const symbol = asm.symbol(space, array.name);
   const bytes = reservedLength(op) * ELEMENTS[elementOf(array.type)].bytes;

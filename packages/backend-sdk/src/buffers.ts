@@ -5,6 +5,7 @@ import {
   ELEMENTS,
   forEachOp,
   isBuffer,
+  spaceOf,
   type Kernel,
   type Label,
   type Op,
@@ -69,6 +70,21 @@ export function analyzeBuffers({ func, buffers }: Kernel): (buffer: Value) => Bu
 
 /** Every `local` array must be aligned to this many bytes, and padded to a multiple of it. */
 export const BUFFER_ALIGNMENT = 16;
+
+/** Lays the `local` arrays end to end, if they take more than `limit` bytes. Gives where each starts, in bytes. */
+export function poolLocalArrays(
+  { func }: Kernel,
+  limit: number,
+): { bytes: number; starts: Map<Op, number> } | undefined {
+  const starts = new Map<Op, number>();
+  let bytes = 0;
+  forEachOp(func.body.ops, (op) => {
+    if (op.kind !== 'alloc' || spaceOf(op.results[0].type) !== 'local') return;
+    starts.set(op, bytes);
+    bytes += reservedLength(op) * ELEMENTS[elementOf(op.results[0].type)].bytes;
+  });
+  return bytes > limit ? { bytes, starts } : undefined;
+}
 
 /** How many elements to reserve for an `alloc`: padded, and never none. */
 export function reservedLength(alloc: Op): number {

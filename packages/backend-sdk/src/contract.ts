@@ -1,6 +1,7 @@
 /** What a backend provides. Pooling, caching and the order of work belong to the runtime. */
 import type { Target, Triple } from '@squall/core';
 import type { KernelModule as LegalModule, Op, Pass, Type } from '@squall/ir';
+import { poolLocalArrays } from './buffers.js';
 
 /** Goes up when a backend built against an earlier contract can no longer work. */
 export const SDK_VERSION = 1;
@@ -61,6 +62,8 @@ export interface Artifact {
 export interface EntryPoint {
   readonly name: string;
   readonly params: readonly Type[];
+  /** The local memory that each launch must ask for, beyond what the code declares. */
+  readonly pooledLocalBytes?: number;
 }
 
 export interface Driver {
@@ -163,5 +166,10 @@ export type Command =
       readonly label?: string;
     };
 
-export const entryPointsOf = ({ kernels }: KernelModule): EntryPoint[] =>
-  kernels.map(({ func }) => ({ name: func.name, params: func.body.params.map(({ type }) => type) }));
+/** `localLimit` is as for `poolLocalArrays`. */
+export const entryPointsOf = ({ kernels }: KernelModule, localLimit = Infinity): EntryPoint[] =>
+  kernels.map((kernel) => {
+    const { name, body } = kernel.func;
+    const pool = localLimit < Infinity ? poolLocalArrays(kernel, localLimit) : undefined;
+    return { name, params: body.params.map(({ type }) => type), ...(pool && { pooledLocalBytes: pool.bytes }) };
+  });

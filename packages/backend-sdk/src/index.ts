@@ -1,4 +1,4 @@
-export { CompileError, DeviceError, type Simd, type Target, type Triple } from '@squall/core';
+export { CompileError, DeviceError, type MatrixShape, type Simd, type Target, type Triple } from '@squall/core';
 export {
   allOps,
   bitsOf,
@@ -47,10 +47,20 @@ export type {
 export * from './contract.js';
 export { prebuiltSource } from './prebuilt.js';
 export { EMULATE_F64 } from './legalize/emulate-f64.js';
+export { EMBED_PTX } from './legalize/embed-ptx.js';
+export { EXPAND_HALVES } from './legalize/expand-halves.js';
+export { expandMatrices } from './legalize/expand-matrices.js';
 export { expandArithmetic, type ArithmeticSupport } from './legalize/expand-arithmetic.js';
 export { expandAtomics, type AtomicSupport } from './legalize/expand-atomics.js';
 export { expandMath, type MathSupport } from './legalize/expand-math.js';
-export { analyzeBuffers, BUFFER_ALIGNMENT, forEachFlow, reservedLength, type BufferFacts } from './buffers.js';
+export {
+  analyzeBuffers,
+  BUFFER_ALIGNMENT,
+  forEachFlow,
+  poolLocalArrays,
+  reservedLength,
+  type BufferFacts,
+} from './buffers.js';
 export type { CDialect } from './c/dialect.js';
 export { printC } from './c/print.js';
 export { edgesOf, flatten, type BasicBlock, type Edge, type Terminator } from './flatten.js';

@@ -1,4 +1,5 @@
 export * from './data/index.js';
+export { halfToSingle, singleToHalf } from './data/float-formats.js';
 export { isNarrowFloatArray } from './data/narrow-arrays.js';
 export * from './errors.js';
 export { intrinsicName } from './intrinsic.js';

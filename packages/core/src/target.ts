@@ -11,6 +11,15 @@ export interface Simd {
   readonly cacheBytes: number;
 }
 
+/** A product that a subgroup makes in one step: `rows × depth` by `depth × columns`, added to totals. */
+export interface MatrixShape {
+  /** The totals are f32 for 16-bit floats, i32 for bytes, and f64 for f64. */
+  readonly element: 'f16' | 'bf16' | 'i8' | 'u8' | 'f64';
+  readonly rows: number;
+  readonly columns: number;
+  readonly depth: number;
+}
+
 /** Everything that shared compiler code may know about a device. Plain data, so compiling needs no hardware. */
 export interface Target {
   /** The instruction set or language level, for the backend's own use: `sm_90`, `opencl-1.2`. */
@@ -32,8 +41,16 @@ export interface Target {
   readonly localMemoryBytes: number;
   /** How many consecutive work-items can exchange values by `shuffle`; 0 where there is no such operation. */
   readonly subgroupSize: number;
-  /** The widest access to global memory that is worth forming; 0 for none. */
+  /** The widest access to global or local memory that is worth forming; 0 for none. */
   readonly vectorBytes: number;
+  /** Whether a group that has started goes on while others wait for it, and 64-bit atomics show them its progress. */
+  readonly forwardProgress?: boolean;
+  /** Whether the backend takes `halfToSingle` and `singleToHalf`. */
+  readonly halves?: boolean;
+  /** The shapes for which the backend takes `loadMatrix`, `multiplyMatrices` and `storeMatrix`. */
+  readonly matrices?: readonly MatrixShape[];
+  /** Whether the backend takes `copyAsync` and `awaitCopies`. */
+  readonly asyncCopies?: boolean;
   /**
    * For a CPU whose backend takes vector types. Its kernels run once for each group, and loop over the work-items
    * themselves, so they have no `barrier` and no `local` id. Their `local` arrays may be too large for a stack.

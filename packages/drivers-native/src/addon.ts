@@ -12,6 +12,7 @@ export interface NativeEntryPoint {
   readonly name: string;
   /** For each parameter; 0 for a buffer. */
   readonly scalarBytes: readonly number[];
+  readonly pooledLocalBytes?: number;
 }
 
 export interface NativeKernel {

@@ -82,7 +82,11 @@ export class DeviceConnection implements Connection, Owner {
   load({ code, entries }: Artifact, compilerFlags: readonly string[]): Job<readonly LoadedKernel[]> {
     return this.#jobs.create({
       begin: (background) => {
-        const nativeEntries = entries.map(({ name, params }) => ({ name, scalarBytes: params.map(scalarBytesOf) }));
+        const nativeEntries = entries.map(({ name, params, pooledLocalBytes = 0 }) => ({
+          name,
+          scalarBytes: params.map(scalarBytesOf),
+          pooledLocalBytes,
+        }));
         return this.native.load(code, [...this.#settings.compilerFlags, ...compilerFlags], nativeEntries, background);
       },
       succeed: (kernels) =>

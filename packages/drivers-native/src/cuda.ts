@@ -1,4 +1,4 @@
-import type { DeviceInfo, Driver } from '@squall/backend-sdk';
+import type { DeviceInfo, Driver, MatrixShape } from '@squall/backend-sdk';
 import { createDriver, type Vendor } from './driver.js';
 import { nvrtcLibraries } from './nvrtc-libraries.js';
 
@@ -21,7 +21,17 @@ interface CudaProperties {
   readonly maxGridZ: number;
 }
 
-const MAXWELL = 5;
+/** The most local memory that a kernel can declare. For more, its entry point must have `pooledLocalBytes`. */
+export const CUDA_STATIC_LOCAL_BYTES = 48 * 1024;
+
+const [MAXWELL, AMPERE, HOPPER] = [5, 8, 9];
+
+/** Those that `EMBED_PTX` can make. Cards after Hopper do f64 no faster in them. */
+function matricesOf({ capabilityMajor }: CudaProperties): MatrixShape[] {
+  const depths = { f16: 16, bf16: 16, i8: 32, u8: 32, ...(capabilityMajor === HOPPER && { f64: 8 }) };
+  const shapes = Object.entries(depths).map(([element, depth]) => ({ element, rows: 16, columns: 16, depth }));
+  return capabilityMajor >= AMPERE ? (shapes as MatrixShape[]) : [];
+}
 
 function describe(device: CudaProperties): DeviceInfo {
   const version = `${Math.floor(device.cudaVersion / 1000)}.${Math.floor((device.cudaVersion % 1000) / 10)}`;
@@ -44,6 +54,10 @@ function describe(device: CudaProperties): DeviceInfo {
       localMemoryBytes: device.localMemoryBytes,
       subgroupSize: 32,
       vectorBytes: 16,
+      forwardProgress: true,
+      halves: true,
+      matrices: matricesOf(device),
+      asyncCopies: device.capabilityMajor >= AMPERE,
       features: [`cuda-${version}`],
     },
   };

@@ -31,6 +31,7 @@ const CORRECTLY_ROUNDED = 'correctly-rounded-divide-sqrt';
 function describe(device: OpenclProperties): DeviceInfo {
   const isCpu = device.type === 'cpu';
   const features = device.extensions.split(' ').filter(Boolean);
+  const isNvidia = features.includes('cl_nv_device_attribute_query');
   if (device.correctlyRounded) features.push(CORRECTLY_ROUNDED);
   if (device.subnormals) features.push('subnormals-f32');
   if (device.profile !== 'FULL_PROFILE') features.push('embedded-profile');
@@ -55,7 +56,9 @@ function describe(device: OpenclProperties): DeviceInfo {
       // OpenCL states no limit, but GPUs have these.
       maxGroupCount: [2 ** 31 - 1, 65535, 65535],
       localMemoryBytes: device.localMemoryBytes,
-      subgroupSize: 0,
+      // NVIDIA's OpenCL has no subgroups of its own, but takes PTX in line.
+      subgroupSize: isNvidia ? 32 : 0,
+      forwardProgress: isNvidia,
       vectorBytes: isCpu ? 0 : 16,
       features,
     },

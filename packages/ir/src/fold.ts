@@ -152,7 +152,7 @@ const RULES: Partial<Record<PureKind, Rule>> = {
   round: rounding,
   eq: reflexive(true),
   ne: reflexive(false),
-  lt: reflexive(false),
+  lt: (build, [a, b]) => (a === b ? build.constant('bool', false) : undefined),
   le: reflexive(true),
   select,
   convert,

@@ -7,6 +7,7 @@ export * from './rewriter.js';
 export * from './types.js';
 export * from './walk.js';
 export * from './interpret.js';
+export * from './matrices.js';
 export * from './messages.js';
 export * from './pack.js';
 export * from './run-passes.js';
@@ -22,8 +23,15 @@ export * from './phases/remove-dead-code.js';
 export * from './phases/simplify-control.js';
 export * from './phases/simplify.js';
 export { lowerFunction } from './lower/lower-numbers.js';
-export type { Arithmetic } from './analysis/analyze.js';
-export { BoundEvaluator, type Bound, type Condition } from './analysis/bounds.js';
+export type { Analysis, Arithmetic } from './analysis/analyze.js';
+export {
+  BoundEvaluator,
+  isConstant,
+  type Bound,
+  type BoundLike,
+  type Bounds,
+  type Condition,
+} from './analysis/bounds.js';
 export { findFloatData } from './analysis/kinds.js';
 export { coveredRuns } from './analysis/sure-stores.js';
 export * from './enclose.js';
@@ -40,4 +48,19 @@ export type { LanePlan } from './lanes/arrange-lanes.js';
 export { Divergence } from './lanes/divergence.js';
 export { findContraction, type Contraction } from './lanes/find-contraction.js';
 export { findStrides, LONGEST_PERMUTED_STEP, type Stride } from './lanes/strides.js';
+export type { Mapper, Mapping, MappingContext } from './launch/mapping.js';
+// What a `Mapper` works with.
+export type { Linear } from './analysis/linear.js';
+export { maxTrips } from './analysis/loop-ranges.js';
+export { isCountable, reductionsInLanes } from './lanes/choose-lanes.js';
+export { costOfOp, workOf } from './lanes/costs.js';
+export { mergeDimensions } from './lanes/merge-dimensions.js';
+export { indexingOf, promoteCells } from './lanes/promote-cells.js';
+export { sizeOfCode, unrollShortLoops } from './lanes/unroll-short-loops.js';
+export { isInBounds } from './lower/lower-memory.js';
+export { findReciprocals } from './lower/reciprocals.js';
+export { checkOf, describeAccess, isAccess, mayShare, type Access } from './parallel/accesses.js';
+export { counterOf, countingOf, type ForOp } from './parallel/counting.js';
+export { parallelizeInner } from './parallel/parallelize.js';
+export type { Reductions } from './parallel/reductions.js';
 export { findFusions, type Fusion } from './fusion/find-fusions.js';

@@ -166,7 +166,7 @@ class Interpreter {
       case 'fault':
         return fault(op, op.code, formatText(op.text, scalars));
       default:
-        throw new TypeError(`The interpreter takes no vectors, and so no ${op.kind}`);
+        throw new TypeError(`The interpreter runs one lane of one work-item, and so no ${op.kind}`);
     }
   }
 

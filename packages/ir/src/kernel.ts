@@ -24,6 +24,10 @@ export interface Kernel {
   readonly buffers: readonly (BufferUse | undefined)[];
   /** No launch has more work-items in a group. */
   readonly maxGroupSize: number;
+  /** Whether every launch has exactly that many, all along x. */
+  readonly hasFixedGroups?: boolean;
+  /** Asks the vendor's compiler to leave registers for this many groups on a compute unit. */
+  readonly residentGroups?: number;
 }
 
 /** Kernels that are compiled and loaded together. */

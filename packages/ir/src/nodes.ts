@@ -7,7 +7,7 @@
  * - Values passed by a terminator are copied in parallel.
  * - Phases never change a function: they build a new one.
  */
-import type { KernelErrorCode, SourceLocation } from '@squall/core';
+import type { KernelErrorCode, MatrixShape, SourceLocation } from '@squall/core';
 import type { PureKind } from './ops.js';
 import type { Scalar, Type } from './types.js';
 
@@ -43,6 +43,20 @@ export type ThreadQuery = 'local' | 'group' | 'groupSize' | 'groupCount' | 'glob
 export type AtomicOperator =
   'load' | 'add' | 'mul' | 'and' | 'or' | 'xor' | 'min' | 'max' | 'exchange' | 'compareExchange';
 
+/** What the scheduler has learnt of an access while the launch's numbers were at hand. Backends ignore it. */
+export interface AccessMarks {
+  /** Neighbouring iterations reach neighbouring elements, from an aligned one, so that they can share a vector access. */
+  readonly contiguous?: boolean;
+  /** Those with the same number reach the same element in the same iteration of their loops, which can stay in a register. */
+  readonly kept?: number;
+}
+
+/** A matrix in local memory: an element's distance from the one above it, and from the one to its left. One of them is 1. */
+export interface MatrixLayout {
+  readonly shape: MatrixShape;
+  readonly strides: readonly [row: number, column: number];
+}
+
 /** What tells ops apart, beyond their operands. Each comment gives `(args) → results` and the regions. */
 export type Attributes =
   /** Arithmetic and logic, described by the table in `ops.ts`. */
@@ -57,12 +71,12 @@ export type Attributes =
   | { readonly kind: 'checkIndex'; readonly array: string; readonly hint?: string }
   /**
    * `(buffer, index) → elements…`. Unchecked. Once lowered, the index is an `i32` or `i64` and each result has the
-   * element's register type. Several results are one vector access (2 to 16 lanes, at most 16 bytes, global memory)
-   * whose index is a multiple of their number. `contiguous` tells the scheduler that it may form one.
+   * element's register type. Several results are one vector access (2 to 16 lanes, at most 16 bytes, not in private
+   * memory) whose index is a multiple of their number.
    */
-  | { readonly kind: 'load'; readonly contiguous?: boolean }
+  | ({ readonly kind: 'load' } & AccessMarks)
   /** `(buffer, index, elements…)`. As `load`. A `number` converts as in JavaScript; an `i32` keeps its low bits. */
-  | { readonly kind: 'store'; readonly contiguous?: boolean }
+  | ({ readonly kind: 'store' } & AccessMarks)
   /**
    * `(buffer, index, operand) → the old element`, relaxed. `load` has no operand; `compareExchange` has two, the
    * expected element and its replacement. The result is typed as a `load`'s and operands convert as a `store`'s.
@@ -84,6 +98,28 @@ export type Attributes =
    * part. Subgroups are runs of consecutive work-items, counted with x fastest.
    */
   | { readonly kind: 'shuffle' }
+  /**
+   * `(buffer, index) → registers…`: this lane's part of an operand, whose first element and rows are aligned to 16 bytes.
+   * Which elements a lane has is the backend's affair. In this and the next two, every lane takes part, with one index.
+   */
+  | ({ readonly kind: 'loadMatrix'; readonly side: 'left' | 'right' } & MatrixLayout)
+  /** `(left…, right…, totals…) → totals…`, summed in any order. */
+  | { readonly kind: 'multiplyMatrices'; readonly shape: MatrixShape }
+  /** `(buffer, index, totals…)`. The buffer's elements have the totals' type. */
+  | ({ readonly kind: 'storeMatrix' } & MatrixLayout)
+  /** `(local, index, global, index, present: bool)`. Starts to copy 16 aligned bytes, or to clear them if not `present`. */
+  | { readonly kind: 'copyAsync' }
+  /** Ends a batch of this work-item's copies, and waits until only the last `pending` batches may be under way. */
+  | { readonly kind: 'awaitCopies'; readonly pending: number }
+  /**
+   * `(operands…) → results…`: an instruction in the target's assembly language, where `%0` and so on are the results and
+   * then the operands. It may do anything to memory. Only a backend's passes make one.
+   */
+  | { readonly kind: 'assembly'; readonly text: string }
+  /** `(buffer, index) → u32` in local memory, or `u64`: an element's address, for `assembly`. */
+  | { readonly kind: 'address' }
+  /** `() → bool`, in a scan's `parallel` op: whether the accumulators hold the totals of all earlier iterations. */
+  | { readonly kind: 'knowsPrefix' }
   /** `(scalar) → vector`, with it in every lane. Only the vectoriser makes this and the ops down to `storeLanes`. */
   | { readonly kind: 'splat' }
   /** `() → integer vector`: 0, 1, 2 and so on. */

@@ -12,7 +12,7 @@
  * On vectors, an op works lane by lane, and `select` takes a mask or a `bool`. An idle lane may hold anything, so whatever
  * would overflow or shift too far gives some value, and does no harm. Only divisors are as safe in every lane as above.
  */
-import { fma, popcount } from '@squall/core';
+import { fma, halfToSingle, popcount, singleToHalf } from '@squall/core';
 import type { Op, OpKind, OpOf } from './nodes.js';
 import { laneOf, type ScalarType, type Type } from './types.js';
 
@@ -97,6 +97,9 @@ export const PURE_OPS = {
   ushr: binary(['number'], (a, b) => a >>> b),
   clz: unary(['number', 'i32', 'u32'], Math.clz32, (a, _, bits) => BigInt(bits - binaryDigits(a, bits).length)),
   popcount: unary(['number', 'i32', 'u32'], popcount, (a) => BigInt(popcount(Number(a)))),
+  /** Between the bits of a 16-bit float, above which any others are ignored, and those of an f32. NaN may change its bits. */
+  halfToSingle: unary(['u32'], undefined, (a) => BigInt(halfToSingle(Number(a)))),
+  singleToHalf: unary(['u32'], undefined, (a) => BigInt(singleToHalf(Number(a)))),
 
   floor: unary(FLOATS, Math.floor),
   ceil: unary(FLOATS, Math.ceil),
@@ -158,6 +161,14 @@ const EFFECTS: Readonly<Record<Exclude<OpKind, PureKind>, Effects>> = {
   atomic: { reads: true, writes: true },
   barrier: { reads: true, writes: true, convergent: true },
   shuffle: { convergent: true },
+  loadMatrix: { reads: true, convergent: true },
+  multiplyMatrices: { convergent: true },
+  storeMatrix: { writes: true, convergent: true },
+  copyAsync: { reads: true, writes: true },
+  awaitCopies: { writes: true },
+  assembly: { reads: true, writes: true, convergent: true },
+  address: {},
+  knowsPrefix: {},
   splat: {},
   laneIds: {},
   extract: {},
@@ -200,6 +211,7 @@ const isFloatLike = (type: Type): boolean => (FLOATS as readonly Type[]).include
 /** Whether running an op where it would not have run is harmless. */
 export function isSpeculatable(op: Op): boolean {
   if (op.kind === 'const' || op.kind === 'length' || op.kind === 'threadId' || isLaneKind(op.kind)) return true;
+  if (op.kind === 'address') return true;
   if (!isPure(op)) return false;
   const { type } = op.results[0];
   const right = op.args[1]?.op;

@@ -1,5 +1,6 @@
 /** Checks the invariants that `nodes.ts` and `ops.ts` state. */
 import { convertScalar } from './evaluate.js';
+import { MATRIX_ELEMENTS } from './matrices.js';
 import type { Func, Label, Op, OpOf, Region, Value } from './nodes.js';
 import { isPure, isTerminator, PURE_OPS, type PureKind, type PureOpInfo } from './ops.js';
 import { printOp, withCallees } from './text/print.js';
@@ -189,6 +190,24 @@ class Verifier {
       case 'shuffle':
         this.check(isInteger(resultType) || isFloat(resultType), 'the value must be an integer or a float');
         return this.signature(op, [resultType, 'u32'], [resultType]);
+      case 'loadMatrix':
+      case 'multiplyMatrices':
+      case 'storeMatrix':
+        return this.matrix(op);
+      case 'copyAsync': {
+        const element = elementOf(args[0].type);
+        const from = args[3]?.type === 'i64' ? 'i64' : 'i32';
+        return this.signature(op, [`local<${element}>`, 'i32', `global<${element}>`, from, 'bool'], []);
+      }
+      case 'awaitCopies':
+        return this.signature(op, [], []);
+      case 'assembly':
+        return this.check(!typesOf([...args, ...results]).some(isBuffer), 'its values must be scalars');
+      case 'address':
+        this.check(args.length === 2 && isBuffer(args[0].type) && isSigned(args[1].type), 'it must have an element');
+        return this.expect('the results', results, [spaceOf(args[0].type) === 'local' ? 'u32' : 'u64']);
+      case 'knowsPrefix':
+        return this.signature(op, [], ['bool']);
       case 'splat':
       case 'laneIds':
       case 'extract':
@@ -216,6 +235,16 @@ class Verifier {
       default:
         this.fail(`there is no op ${(op satisfies never as Op).kind}`);
     }
+  }
+
+  /** How many registers a matrix has depends on the size of the subgroup. */
+  private matrix(op: OpOf<'loadMatrix' | 'multiplyMatrices' | 'storeMatrix'>): void {
+    const { stored, register, total } = MATRIX_ELEMENTS[op.shape.element];
+    const each = (count: number, type: Type): Type[] => Array<Type>(Math.max(count, 1)).fill(type);
+    const [args, results] = [op.args.length, op.results.length];
+    if (op.kind === 'loadMatrix') return this.signature(op, [`local<${stored}>`, 'i32'], each(results, register));
+    if (op.kind === 'storeMatrix') return this.signature(op, [`local<${total}>`, 'i32', ...each(args - 2, total)], []);
+    this.signature(op, [...each(args - results, register), ...each(results, total)], each(results, total));
   }
 
   private lanes(op: Op): void {
@@ -260,7 +289,7 @@ class Verifier {
       Array<Type>(elements.length).fill(isLowered ? register : sourceTypeOf(element)),
     );
     if (lanes === 1) return;
-    this.check(spaceOf(buffer.type) === 'global', 'a vector access must be to global memory');
+    this.check(spaceOf(buffer.type) !== 'private', 'a vector access must not be to private memory');
     this.check(lanes * bytes <= VECTOR_BYTES, `a vector access must be of at most ${VECTOR_BYTES} bytes`);
   }
 

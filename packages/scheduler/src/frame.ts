@@ -1,11 +1,13 @@
 /** What all the kernels of one section have in common: their parameters, and how they report. */
 import {
   allOps,
+  bufferType,
   Builder,
   newValue,
   Rewriter,
   type Axis,
   type BufferUse,
+  type ElementType,
   type Kernel,
   type Label,
   type LoweredSection,
@@ -17,9 +19,10 @@ import {
 } from '@squall/ir';
 import { layOutReport, ReportWriter, type ReportLayout } from './reports.js';
 
-/** What the runtime passes after the section's own arguments. Partials have one element for each group. */
+/** What the runtime passes after the section's own arguments. Partials have so many bytes for each group, and one more. */
 export type Extra =
-  { readonly kind: 'report' | 'log' | 'groups' } | { readonly kind: 'partials'; readonly bytes: number };
+  | { readonly kind: 'report' | 'log' | 'groups' }
+  | { readonly kind: 'partials'; readonly bytes: number; readonly cleared?: boolean };
 
 const SCRATCH_USE: BufferUse = { read: true, written: true, shared: false };
 
@@ -73,6 +76,16 @@ export class Frame {
       this.thread(query, 2),
     );
     return { index, count: sizes.reduce((a, b) => build.op('mul', a, b)) };
+  }
+
+  localArray(element: ElementType, length: number, name: string): Value {
+    const { build } = this;
+    const [array] = build.emit({ kind: 'alloc' }, [build.constant('i32', length)], [bufferType('local', element)]);
+    return Object.assign(array, { name });
+  }
+
+  barrier(global = false): void {
+    this.build.emit({ kind: 'barrier', global });
   }
 
   /** Lowers what only the frame knows how to. `leave` ends the work of a thread that has faulted. */

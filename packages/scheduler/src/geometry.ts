@@ -18,6 +18,9 @@ export interface Spread {
   readonly style: 'chunks' | 'strided';
   /** For a CPU with a vector unit. */
   readonly cuts?: Cuts;
+  /** For groups of `maxGroupSize` threads that each take a tile: its size along each dimension, or along all as one. */
+  readonly tile?: readonly number[];
+  /** How many iterations a thread takes at a time. */
   readonly lanes: number;
   readonly reduces: boolean;
   /** How many private bins each group has to clear and merge. */
@@ -75,6 +78,16 @@ export function geometryOf(
     const rows = product(counts.slice(0, Math.max(counts.length - 1, 1)));
     return { ...ONE_THREAD, groupCount: [Math.max(1, Math.min(rows, target.computeUnits * CHUNKS_PER_CORE)), 1, 1] };
   }
+  // Each group leaves partial totals, so a reduction or histogram takes no more groups than can run at once.
+  const resident = (size: number): number =>
+    spread.reduces || spread.bins > 0 ? target.computeUnits * kernel.residentGroups(size) : Infinity;
+  if (spread.tile) {
+    const { tile, maxGroupSize } = spread;
+    const extent = tile.length === 1 ? [product(counts)] : counts;
+    const tiles = product(extent.map((count, axis) => Math.ceil(count / tile[axis])));
+    const groups = Math.max(1, Math.min(tiles, target.maxGroupCount[0], resident(maxGroupSize)));
+    return { groupCount: [groups, 1, 1], groupSize: [maxGroupSize, 1, 1] };
+  }
   const work = triple((axis) =>
     Math.max(1, [Math.ceil(counts.at(-1)! / spread.lanes), counts.at(-2) ?? 1, product(counts.slice(0, -2))][axis]),
   );
@@ -82,8 +95,7 @@ export function geometryOf(
   // With little work, smaller groups reach more compute units.
   const size = Math.min(bestSize, Math.max(smallest, powerOfTwoAbove(product(work) / target.computeUnits / 2)));
   const groupSize = shapeGroup(size, work, spread.reuses ? SMALLEST_GROUP : size, target);
-  // Each group leaves partial totals, so a reduction or histogram takes no more groups than can run at once.
-  let budget = spread.reduces || spread.bins > 0 ? target.computeUnits * kernel.residentGroups(size) : Infinity;
+  let budget = resident(size);
   if (!spread.reuses) budget = Math.min(budget, product(counts) / (ITERATIONS_A_BIN * spread.bins) || 1);
   const groupCount = triple((axis) => {
     const wanted = Math.ceil(work[axis] / groupSize[axis]);

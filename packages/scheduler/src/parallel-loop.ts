@@ -1,7 +1,21 @@
 /** Makes copies of a `parallel` op's body and combiner. */
-import { effectsOf, type Builder, type OpOf, type Rewrite, type Rewriter, type Type, type Value } from '@squall/ir';
+import {
+  escapingJumps,
+  terminatorOf,
+  type Op,
+  type Builder,
+  type OpOf,
+  type Rewrite,
+  type Rewriter,
+  type Type,
+  type Value,
+} from '@squall/ir';
+import { inLockstep, type Keeping } from './lockstep.js';
 
 type Values = readonly Value[];
+
+export const endsOnlyAtItsEnd = ({ regions: [body] }: Op): boolean =>
+  terminatorOf(body).kind === 'continue' && escapingJumps(body.ops).length === 1;
 
 export class ParallelLoop {
   readonly counts: Values;
@@ -10,7 +24,7 @@ export class ParallelLoop {
   private readonly build: Builder;
 
   constructor(
-    private readonly op: OpOf<'parallel'>,
+    readonly op: OpOf<'parallel'>,
     private readonly outer: Rewriter,
   ) {
     this.build = outer.build;
@@ -37,35 +51,42 @@ export class ParallelLoop {
     });
   }
 
+  /** A rewriter for each of `lanes` iterations, from these counters on along one axis. */
+  enterLanes(counters: Values, accumulators: readonly Values[], rewrite: Rewrite, axis = -1): Rewriter[] {
+    const at = (lane: number): Values => counters.with(axis, this.build.op('add', counters.at(axis)!, lane));
+    return accumulators.map((own, lane) => this.enter(at(lane), own, rewrite));
+  }
+
   /**
-   * One iteration for each set of accumulators, at neighbouring values of the last counter. They advance together, op by
-   * op, so that their `contiguous` accesses become one.
+   * A chunk of neighbouring iterations from each of `starts`, and a set of accumulators for each iteration. They go in
+   * lockstep if the body allows it.
    */
-  iterateLanes(counters: Values, accumulators: readonly Values[], rewrite: Rewrite): Values[] {
-    const { build } = this;
+  iterateChunks(
+    starts: readonly Values[],
+    accumulators: readonly Values[],
+    rewrite: Rewrite,
+    registers?: { readonly keeping: Keeping; readonly kept: readonly Map<number, Values>[] },
+  ): Values[] {
     const { ops } = this.op.regions[0];
-    const lanes = accumulators.map((own, lane) =>
-      this.enter(counters.with(-1, build.op('add', counters.at(-1)!, lane)), own, rewrite),
-    );
-    for (const op of ops.slice(0, -1)) {
-      if ((op.kind !== 'load' && op.kind !== 'store') || !op.contiguous) {
-        for (const lane of lanes) lane.ops([op]);
-        continue;
-      }
-      build.origin = op.origin;
-      const address = lanes[0].args(op).slice(0, 2);
-      if (effectsOf(op).writes)
-        build.emit({ kind: 'store' }, [...address, ...lanes.map((lane) => lane.value(op.args[2]))]);
-      else {
-        const elements = build.emit(
-          { kind: 'load' },
-          address,
-          lanes.map(() => op.results[0].type),
-        );
-        lanes.forEach((lane, at) => lane.bind(op.results, [elements[at]]));
-      }
+    const lanes = accumulators.length / starts.length;
+    if (!endsOnlyAtItsEnd(this.op)) {
+      return accumulators.map((own, at) => {
+        const counters = starts[Math.floor(at / lanes)];
+        return this.iterate(counters.with(-1, this.build.op('add', counters.at(-1)!, at % lanes)), own, rewrite);
+      });
     }
-    return lanes.map((lane) => lane.args(ops.at(-1)!));
+    const chunks = starts.map((counters, at) => ({
+      lanes: this.enterLanes(counters, accumulators.slice(at * lanes, (at + 1) * lanes), rewrite),
+      kept: registers?.kept[at],
+    }));
+    inLockstep(chunks, ops.slice(0, -1), registers?.keeping);
+    return chunks.flatMap((chunk) => chunk.lanes.map((lane) => lane.args(ops.at(-1)!)));
+  }
+
+  /** `count` sets of accumulators from one list of them all. */
+  setsOf(all: Values, count: number): Values[] {
+    const { length } = this.identities;
+    return Array.from({ length: count }, (_, set) => all.slice(set * length, (set + 1) * length));
   }
 
   combine(left: Values, right: Values): Values {
@@ -81,7 +102,7 @@ export class ParallelLoop {
     });
   }
 
-  private enter(counters: Values, accumulators: Values, rewrite: Rewrite): Rewriter {
+  enter(counters: Values, accumulators: Values, rewrite: Rewrite): Rewriter {
     const { params } = this.op.regions[0];
     const rewriter = this.outer.fork(rewrite);
     rewriter.bind(params, [

@@ -1,6 +1,6 @@
 /** Combines the accumulators of a group's threads, always in the same order. The group's size is a power of two. */
 import type { Target } from '@squall/core';
-import { bufferType, ELEMENTS, type Builder, type ElementType, type Type, type Value } from '@squall/ir';
+import { ELEMENTS, type Builder, type ElementType, type Type, type Value } from '@squall/ir';
 import type { Frame } from './frame.js';
 import type { ParallelLoop } from './parallel-loop.js';
 
@@ -8,7 +8,7 @@ type Values = readonly Value[];
 
 /** Memory and shuffles hold a boolean as a word. */
 export const storageOf = (type: Type): ElementType => (type === 'bool' ? 'u32' : (type as ElementType));
-const fromStorage = (build: Builder, value: Value, type: Type): Value =>
+export const fromStorage = (build: Builder, value: Value, type: Type): Value =>
   type === 'bool' ? build.op('ne', value, 0) : value;
 
 /** An array for each accumulator. */
@@ -41,13 +41,18 @@ export function largestReducingGroup(types: readonly Type[], target: Target, wan
   return Math.min(wanted, 2 ** Math.floor(Math.log2(Math.max(rows, 1))) * Math.max(target.subgroupSize, 1));
 }
 
-function localColumns(build: Builder, types: readonly Type[], rows: number): Columns {
-  const buffers = types.map(
-    (type) => build.emit({ kind: 'alloc' }, [build.constant('i32', rows)], [bufferType('local', storageOf(type))])[0],
-  );
-  for (const buffer of buffers) buffer.name = 'parts';
-  return new Columns(build, buffers, types);
+export function localColumns(frame: Frame, types: readonly Type[], rows: number): Columns {
+  const buffers = types.map((type) => frame.localArray(storageOf(type), rows, 'parts'));
+  return new Columns(frame.build, buffers, types);
 }
+
+/** The values of another lane of the subgroup. */
+export const shuffle = (build: Builder, values: Values, lane: Value): Values =>
+  values.map((value) => {
+    const stored = build.convert(value, storageOf(value.type) as Type);
+    const [theirs] = build.emit({ kind: 'shuffle' }, [stored, build.convert(lane, 'u32')], [stored.type]);
+    return fromStorage(build, theirs, value.type);
+  });
 
 /** Calls `step` with half of `size`, then a quarter, down to 1. */
 function halving(
@@ -77,37 +82,31 @@ export function reduceGroup(
   const { build } = frame;
   if (maxGroupSize === 1) return use(own);
   const { index, count } = frame.flat('local');
-  const barrier = (): void => void build.emit({ kind: 'barrier', global: false });
   const onFirstThread = (totals: () => Values): void =>
     void build.if(build.op('eq', index, 0), [], () => use(totals()));
 
   if (subgroupSize === 0) {
-    const parts = localColumns(build, loop.types, maxGroupSize);
+    const parts = localColumns(frame, loop.types, maxGroupSize);
     parts.store(index, own);
-    barrier();
+    frame.barrier();
     halving(build, count, [], (distance) => {
       build.if(build.op('lt', index, distance), [], () =>
         parts.store(index, loop.combine(parts.load(index), parts.load(build.op('add', index, distance)))),
       );
-      barrier();
+      frame.barrier();
       return [];
     });
     return onFirstThread(() => parts.load(index));
   }
 
-  const parts = localColumns(build, loop.types, maxGroupSize / subgroupSize);
+  const parts = localColumns(frame, loop.types, maxGroupSize / subgroupSize);
   const lane = build.op('and', index, subgroupSize - 1);
   const subgroupOf = (thread: Value): Value => build.op('shr', thread, Math.log2(subgroupSize));
-  const totals = halving(build, build.constant('u32', subgroupSize), own, (distance, values) => {
-    const partner = build.op('xor', lane, distance);
-    const theirs = values.map((value) => {
-      const stored = build.convert(value, storageOf(value.type) as Type);
-      return fromStorage(build, build.emit({ kind: 'shuffle' }, [stored, partner], [stored.type])[0], value.type);
-    });
-    return loop.combine(values, theirs);
-  });
+  const totals = halving(build, build.constant('u32', subgroupSize), own, (distance, values) =>
+    loop.combine(values, shuffle(build, values, build.op('xor', lane, distance))),
+  );
   build.if(build.op('eq', lane, 0), [], () => parts.store(subgroupOf(index), totals));
-  barrier();
+  frame.barrier();
   onFirstThread(() =>
     build.for({ start: 1, end: subgroupOf(count) }, totals, (subgroup, sofar) =>
       loop.combine(sofar, parts.load(subgroup)),

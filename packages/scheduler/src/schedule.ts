@@ -12,14 +12,19 @@ import {
 } from '@squall/ir';
 import { copyAroundBarriers, hasBarrier } from './barrier-faults.js';
 import { loopOverItems } from './cpu/group-loops.js';
-import { planShares, type SharePlan } from './cpu/plan-shares.js';
+import { planShares } from './cpu/plan-shares.js';
 import { Frame, type Extra } from './frame.js';
-import { powerOfTwoBelow, type Spread } from './geometry.js';
+import type { Spread } from './geometry.js';
+import type { Knob } from './gpu/plan/choices.js';
+import type { ThreadPlanner } from './gpu/plan/planner.js';
+import { scheduleScan } from './gpu/scan.js';
+import { shareAmongThreads } from './gpu/threads.js';
 import { ParallelLoop } from './parallel-loop.js';
 import { PrivateBins } from './private-bins.js';
 import { Columns, largestReducingGroup, reduceGroup, storageOf } from './reduce-group.js';
 import type { ReportLayout } from './reports.js';
-import { runAll, runChunk, runStrided } from './spread.js';
+import type { Shares } from './shares.js';
+import { runAll, runChunk } from './spread.js';
 import { unrollInnerLoops } from './unroll.js';
 import { privatizeWideAtomics, splitWideAtomics } from './wide-atomics.js';
 
@@ -30,14 +35,13 @@ export interface Schedule {
   readonly report: ReportLayout;
   /** Absent if one thread runs it all, or the user gives the grid. */
   readonly spread?: Spread;
+  /** What tuning may change. */
+  readonly knobs: readonly Knob[];
   /** For people. */
   readonly description: string;
 }
 
-type Plan = Pick<Schedule, 'kernels' | 'spread' | 'description'>;
-
-/** Larger groups fill a compute unit no better, and leave it half empty for longer as they end. */
-const GROUP_SIZE = 256;
+export type Plan = Pick<Schedule, 'kernels' | 'spread' | 'description'>;
 
 function scheduleWorkItem(frame: Frame, target: Target): Plan {
   if (target.simd) {
@@ -65,48 +69,52 @@ function scheduleOneThread(frame: Frame, keepsLanes = false): Plan {
   return { kernels: [kernel], description: hasLanes ? 'one thread; inner loops in vector lanes' : 'one thread' };
 }
 
-function describe(
-  { style, lanes, reduces, bins }: Spread,
-  rank: number,
-  { subgroupSize }: Target,
-  shares?: SharePlan,
-): string {
-  const mapping =
-    style === 'chunks'
-      ? 'a run of iterations for each core'
-      : `neighbouring iterations on neighbouring threads of a ${Math.min(rank, 3)}-D grid`;
+function describe({ style, reduces, bins }: Spread, shares: Shares, { subgroupSize }: Target): string {
   const through =
     style === 'chunks' ? 'in order' : subgroupSize > 0 ? 'through subgroup shuffles' : 'through local memory';
   return [
-    shares?.description ?? mapping,
-    ...(lanes > 1 ? [`${lanes} at a time with vector accesses`] : []),
+    shares.description,
     ...(bins > 0 ? [`${bins} private bins for each group`] : []),
     ...(reduces ? [`totals combined ${through}, then by a second kernel`] : []),
   ].join('; ');
 }
 
-function scheduleParallel(frame: Frame, parallel: OpOf<'parallel'>, bins: PrivateBins, target: Target): Plan {
+function sharesFor(frame: Frame, parallel: OpOf<'parallel'>, target: Target, planner?: ThreadPlanner): Shares {
+  if (target.simd) return planShares(frame, parallel, frame.section.lanePlan!, target, target.simd);
+  if (planner) return shareAmongThreads(frame, parallel, planner, target);
+  return {
+    description: 'a run of iterations for each core',
+    run: (loop, _, rewrite) => runChunk(frame, loop, rewrite),
+  };
+}
+
+function scheduleParallel(
+  frame: Frame,
+  parallel: OpOf<'parallel'>,
+  bins: PrivateBins,
+  target: Target,
+  planner?: ThreadPlanner,
+): Plan {
   const { build, section } = frame;
   const { ops } = section.func.body;
   const [prologue, epilogue] = [ops.slice(0, ops.indexOf(parallel)), ops.slice(ops.indexOf(parallel) + 1)];
   const types = parallel.results.map(({ type }) => type);
   const reduces = types.length > 0 || epilogue.length > 1 || epilogue[0].args.length > 0;
-  const style = target.kind === 'gpu' ? 'strided' : 'chunks';
-  const wanted =
-    style === 'chunks' ? 1 : powerOfTwoBelow(Math.min(GROUP_SIZE, target.maxGroupSize, target.maxGroupShape[0]));
-  const maxGroupSize = largestReducingGroup(types, target, wanted);
+  const shares = sharesFor(frame, parallel, target, planner);
+  const { groupSize = 1, tile } = shares;
+  const maxGroupSize = tile ? groupSize : largestReducingGroup(types, target, groupSize);
   const group = {
     subgroupSize: maxGroupSize >= target.subgroupSize ? target.subgroupSize : 0,
     maxGroupSize: types.length > 0 ? maxGroupSize : 1,
   };
-  const shares = target.simd && planShares(frame, parallel, section.lanePlan!, target, target.simd);
   const spread: Spread = {
-    style,
-    cuts: shares?.cuts,
-    lanes: section.lanes,
+    style: planner ? 'strided' : 'chunks',
+    cuts: shares.cuts,
+    tile,
+    lanes: shares.lanes ?? 1,
     reduces,
     bins: bins.count,
-    reuses: someOp(parallel.regions[0].ops, isLoop),
+    reuses: shares.reuses ?? someOp(parallel.regions[0].ops, isLoop),
     maxGroupSize,
   };
 
@@ -118,18 +126,18 @@ function scheduleParallel(frame: Frame, parallel: OpOf<'parallel'>, bins: Privat
   const partials = new Columns(build, buffers, types);
   const groups = reduces ? frame.add({ kind: 'groups' }, 'u32', 'groups') : undefined;
 
-  const main = frame.kernel('kernel', maxGroupSize, (rewriter, end) => {
+  const kernel = frame.kernel('kernel', maxGroupSize, (rewriter, end) => {
     rewriter.ops(prologue);
     const loop = new ParallelLoop(parallel, rewriter);
     const own = bins.around(frame, rewriter, types, (done) => {
       const rewrite = frame.lowering(end, () => build.exit(done, loop.identities));
-      if (shares) return shares.run(loop, rewriter, rewrite);
-      return style === 'chunks' ? runChunk(frame, loop, rewrite) : runStrided(frame, loop, section.lanes, rewrite);
+      return shares.run(loop, rewriter, rewrite, end);
     });
     if (types.length > 0)
       reduceGroup(frame, loop, own, group, (totals) => partials.store(frame.flat('group').index, totals));
   });
-  const description = describe(spread, parallel.rank, target, shares);
+  const main = { ...kernel, hasFixedGroups: tile !== undefined, residentGroups: shares.residentGroups };
+  const description = describe(spread, shares, target);
   if (!groups) return { kernels: [main], spread, description };
 
   const finish = frame.kernel('finish', group.maxGroupSize, (rewriter) => {
@@ -146,8 +154,15 @@ function scheduleParallel(frame: Frame, parallel: OpOf<'parallel'>, bins: Privat
   return { kernels: [main, finish], spread, description };
 }
 
-export function schedule(lowered: LoweredSection, perWorkItem: boolean, target: Target): Schedule {
-  const func = target.kind === 'gpu' ? unrollInnerLoops(lowered.func) : lowered.func;
+/** A GPU's section has been lowered with its `planner`. */
+export function schedule(
+  lowered: LoweredSection,
+  perWorkItem: boolean,
+  target: Target,
+  planner?: ThreadPlanner,
+): Schedule {
+  // A contraction is recognised by its loop, and unrolls that in its own way.
+  const func = planner && planner.plan.kind !== 'contraction' ? unrollInnerLoops(lowered.func) : lowered.func;
   const split = target.lacksAtomics64 ? splitWideAtomics(func) : func;
   // On a grid of the user's there is no way round, and the backend refuses the atomic.
   const mustSerialize = !split && !perWorkItem;
@@ -160,10 +175,11 @@ export function schedule(lowered: LoweredSection, perWorkItem: boolean, target: 
   let plan: Plan;
   if (perWorkItem) plan = scheduleWorkItem(frame, target);
   else if (mustSerialize) plan = { ...scheduleOneThread(frame), description: 'one thread, for want of 64-bit atomics' };
+  else if (parallel && planner?.plan.kind === 'scan') plan = scheduleScan(frame, parallel, planner.plan, target);
   else
     plan =
       parallel && hasThreads
-        ? scheduleParallel(frame, parallel, bins, target)
+        ? scheduleParallel(frame, parallel, bins, target, planner)
         : scheduleOneThread(frame, target.simd !== undefined);
-  return { ...plan, extras: frame.extras, report: frame.layout };
+  return { ...plan, extras: frame.extras, report: frame.layout, knobs: planner?.choices.knobs ?? [] };
 }

@@ -6,7 +6,8 @@ import type { ParallelLoop } from './parallel-loop.js';
 type Values = readonly Value[];
 
 /** Unsigned, so that a counter has room to step past its end. */
-const unsigned = (build: Builder, count: Value): Value => build.convert(count, unsignedOf(count.type as IntegerType));
+export const unsigned = (build: Builder, count: Value): Value =>
+  build.convert(count, unsignedOf(count.type as IntegerType));
 
 /** Several dimensions as one. */
 export function merge(build: Builder, counts: Values): { total: Value; split(flat: Value): Value[] } {
@@ -53,55 +54,4 @@ export function runChunk(frame: Frame, loop: ParallelLoop, rewrite: Rewrite): Va
   return build.for({ start, end, name: loop.nameOf(0) }, loop.identities, (flat, accumulators) =>
     runAll(build, loop, rewrite, split(flat), accumulators),
   );
-}
-
-/**
- * Neighbouring threads take neighbouring iterations, and stride by the size of the grid: x along the last dimension, y
- * along the one before, and z along all the rest. With several lanes, a thread takes that many iterations at a time.
- */
-export function runStrided(frame: Frame, loop: ParallelLoop, lanes: number, rewrite: Rewrite): Values {
-  const { build } = frame;
-  const { counts, identities } = loop;
-  const rank = counts.length;
-  const stride = (
-    axis: number,
-    end: Value,
-    initial: Values,
-    fill: (at: Value, carried: Values) => Values,
-    from?: Value,
-  ): Values => {
-    const [id, step] = [frame.thread('global', axis), frame.thread('globalSize', axis)].map((value) =>
-      build.convert(value, end.type),
-    );
-    return build.for(
-      { start: from ? build.op('add', from, id) : id, end, step, name: loop.nameOf(Math.max(rank - 1 - axis, 0)) },
-      initial,
-      fill,
-    );
-  };
-  const byLane = (all: Values): Values[] =>
-    Array.from({ length: lanes }, (_, lane) => all.slice(lane * identities.length, (lane + 1) * identities.length));
-
-  const alongX = (outer: Values, initial: Values): Values => {
-    const count = unsigned(build, counts[rank - 1]);
-    const single = (at: Value, accumulators: Values): Values => loop.iterate([...outer, at], accumulators, rewrite);
-    if (lanes === 1) return stride(0, count, initial, single);
-    const vectors = build.op('shr', count, Math.log2(lanes));
-    const wide = (at: Value, all: Values): Values =>
-      loop.iterateLanes([...outer, build.op('mul', at, lanes)], byLane(all), rewrite).flat();
-    const [first, ...others] = byLane(stride(0, vectors, initial, wide));
-    return [...stride(0, count, first, single, build.op('mul', vectors, lanes)), ...others.flat()];
-  };
-  const alongY = (outer: Values, initial: Values): Values =>
-    rank < 2
-      ? alongX(outer, initial)
-      : stride(1, unsigned(build, counts[rank - 2]), initial, (y, carried) => alongX([...outer, y], carried));
-  const alongZ = (initial: Values): Values => {
-    if (rank < 3) return alongY([], initial);
-    const { total, split } = merge(build, counts.slice(0, -2));
-    return stride(2, total, initial, (z, carried) => alongY(split(z), carried));
-  };
-
-  const parts = byLane(alongZ(Array.from({ length: lanes }, () => identities).flat()));
-  return parts.reduce((left, right) => loop.combine(left, right));
 }

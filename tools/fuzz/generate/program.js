@@ -4,6 +4,7 @@ import { block } from './blocks.js';
 import { number } from './expressions.js';
 import { arrayTypes, callInputs, PARAMETERS } from './inputs.js';
 import { LANE_PARAMETERS, laneBody, laneInputs } from './lanes.js';
+import { knobs, scheduledProgram } from './schedules.js';
 import { EMPTY_SCOPE, extend } from './scope.js';
 import { declareUsed, mentions } from './text.js';
 import { numberLiteral } from './values.js';
@@ -87,7 +88,7 @@ function laneProgram(base) {
  * A whole program, from a `seed` or from the `tree` of an earlier one. `definitions` declares `kernel`, and each of
  * `calls` is the body of a function that gives its arguments. `wholesOnly` keeps to what is exact under 'auto'.
  */
-export function generateProgram({ seed, tree, wholesOnly, affineOnly, lanes }) {
+export function generateProgram({ seed, tree, wholesOnly, affineOnly, lanes, schedules }) {
   const choices = new Choices({ seed, tree });
   const bigintKind = choices.chance(0.2) ? choices.pick(['signed', 'unsigned']) : undefined;
   const base = {
@@ -98,7 +99,19 @@ export function generateProgram({ seed, tree, wholesOnly, affineOnly, lanes }) {
     mayFault: choices.part('faults', () => choices.chance(0.2)),
   };
   const mixed = choices.chance(0.3) || affineOnly ? affineProgram : generalProgram;
-  const { definitions, calls } = (lanes ? laneProgram : mixed)(base);
-  const precision = wholesOnly ? 'auto' : 'exact';
-  return { tree: choices.tree, text: [definitions, ...calls].join('\n'), definitions, calls, precision };
+  const tune = schedules ? choices.part('knobs', () => knobs(base)) : undefined;
+  const make = schedules
+    ? choices.pick([...Array(4).fill(scheduledProgram), laneProgram, mixed])
+    : lanes
+      ? laneProgram
+      : mixed;
+  const { definitions, calls } = make(base);
+  const options = { precision: wholesOnly ? 'auto' : 'exact', tune };
+  return {
+    tree: choices.tree,
+    text: [definitions, ...calls, JSON.stringify(tune)].join('\n'),
+    definitions,
+    calls,
+    options,
+  };
 }

@@ -6,7 +6,7 @@
 static const stand_in::WorkItem* __item;
 
 #define __global__
-#define __launch_bounds__(threads)
+#define __launch_bounds__(...)
 #define __shared__ static
 #define __align__(bytes) __attribute__((aligned(bytes)))
 
@@ -16,6 +16,13 @@ static const stand_in::WorkItem* __item;
 #define gridDim __item->groupCount
 #define __syncthreads() __item->barrier()
 #define __shfl_sync(mask, value, lane) __item->shuffle(value, lane)
+
+inline unsigned half_to_single(unsigned bits) {
+  return __builtin_bit_cast(unsigned, static_cast<float>(__builtin_bit_cast(_Float16, static_cast<unsigned short>(bits))));
+}
+inline unsigned single_to_half(unsigned bits) {
+  return __builtin_bit_cast(unsigned short, static_cast<_Float16>(__builtin_bit_cast(float, bits)));
+}
 
 #define STAND_IN_VECTOR(name, type, lanes, ...) \
   struct alignas(lanes * sizeof(type)) name {   \

@@ -34,7 +34,8 @@ thread_local std::unique_ptr<stand_in::CpuBuild> build;
 
 struct Machine {
   int cudaVersion = 13000;
-  int architecture = 90;
+  // Later cards get matrix instructions, which are PTX and so cannot run here.
+  int architecture = 75;
 
   Machine() {
     if (const char* text = getenv("STAND_IN_CUDA")) std::sscanf(text, "%d %d", &cudaVersion, &architecture);
@@ -46,15 +47,23 @@ Signature* original(Signature*, const char* name) {
   return reinterpret_cast<Signature*>(dlsym(RTLD_NEXT, name));
 }
 
+// The header has its own versions of the helpers that are written in PTX.
+std::string withoutAssembly(const std::string& source) {
+  std::istringstream lines(source);
+  std::string kept;
+  for (std::string line; std::getline(lines, line);) kept += line.rfind("__device__ inline", 0) == 0 ? "\n" : line + "\n";
+  return kept;
+}
+
 std::string exportsOf(const std::string& source) {
   std::istringstream lines(source);
   std::string exports;
   for (std::string line; std::getline(lines, line);) {
-    char threads[8];
+    char threads[12];
     char name[256];
-    if (std::sscanf(line.c_str(), "extern \"C\" __global__ void __launch_bounds__(%7[0-9]) %255[^(]", threads, name) ==
+    if (std::sscanf(line.c_str(), "extern \"C\" __global__ void __launch_bounds__(%11[0-9,\x20]) %255[^(]", threads, name) ==
         2) {
-      exports += std::string("STAND_IN_EXPORT(") + name + ", " + threads + ")\n";
+      exports += std::string("STAND_IN_EXPORT(") + name + ", " + std::to_string(std::atoi(threads)) + ")\n";
     }
   }
   return exports;
@@ -73,7 +82,7 @@ void mockEnqueue(void* stream, const std::function<int()>& work);
 
 int nvrtcCreateProgram(void** program, const char* source, const char* name, int headerCount, const char** headers,
                        const char** headerNames) {
-  build = std::make_unique<stand_in::CpuBuild>(source + exportsOf(source), STAND_IN_FLAGS);
+  build = std::make_unique<stand_in::CpuBuild>(withoutAssembly(source) + exportsOf(source), STAND_IN_FLAGS);
   return original(nvrtcCreateProgram, __func__)(program, source, name, headerCount, headers, headerNames);
 }
 

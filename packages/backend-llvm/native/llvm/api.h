@@ -21,6 +21,8 @@ using Layout = struct OpaqueLayout*;
 using PassOptions = struct OpaquePassOptions*;
 using Jit = struct OpaqueJit*;
 using JitBuilder = struct OpaqueJitBuilder*;
+using Session = struct OpaqueSession*;
+using Linker = struct OpaqueLinker*;
 using Dylib = struct OpaqueDylib*;
 using Generator = struct OpaqueGenerator*;
 
@@ -76,6 +78,10 @@ struct Api : Library {
   Symbol<void(PassOptions)> disposePassOptions = required("LLVMDisposePassBuilderOptions");
   Symbol<Error(Module, const char*, Machine, PassOptions)> runPasses = required("LLVMRunPasses");
 
+  Symbol<JitBuilder()> createJitBuilder = required("LLVMOrcCreateLLJITBuilder");
+  Symbol<void(JitBuilder, Linker (*)(void*, Session, const char*), void*)> setLinkerMaker =
+      required("LLVMOrcLLJITBuilderSetObjectLinkingLayerCreator");
+  Symbol<Linker(Session)> createOlderLinker = required("LLVMOrcCreateRTDyldObjectLinkingLayerWithSectionMemoryManager");
   Symbol<Error(Jit*, JitBuilder)> createJit = required("LLVMOrcCreateLLJIT");
   Symbol<Error(Jit)> disposeJit = required("LLVMOrcDisposeLLJIT");
   Symbol<Dylib(Jit)> getDylib = required("LLVMOrcLLJITGetMainJITDylib");

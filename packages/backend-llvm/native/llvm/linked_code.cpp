@@ -3,7 +3,15 @@
 namespace squall::llvm {
 
 LinkedCode::LinkedCode(const Api& api) : api_(api) {
-  api.check(api.createJit.function(&jit_, nullptr), "start its JIT");
+  const JitBuilder builder = api.createJitBuilder.function();
+  // Some builds of these versions look for LLVM's own functions among the process's, where a private library has none.
+  if (const unsigned version = api.majorVersion(); version == 16 || version == 17) {
+    const auto make = [](void* self, Session session, const char*) {
+      return static_cast<LinkedCode*>(self)->api_.createOlderLinker.function(session);
+    };
+    api.setLinkerMaker.function(builder, make, this);
+  }
+  api.check(api.createJit.function(&jit_, builder), "start its JIT");
 }
 
 // It delegates so that the destructor runs if it throws.

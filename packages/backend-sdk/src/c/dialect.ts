@@ -7,6 +7,7 @@ import type {
   IntegerType,
   Kernel,
   MachineType,
+  OpOf,
   PureKind,
   ThreadQuery,
 } from '@squall/ir';
@@ -46,6 +47,8 @@ export interface CDialect {
   entry?(kernel: Kernel, params: readonly { readonly name: string; readonly declaration: string }[]): CEntry;
   /** Completes `float tile[64]` into a statement. A `local` array must be aligned to `BUFFER_ALIGNMENT`. */
   array(space: AddressSpace, declaration: string): string;
+  /** For a language in which `local` arrays that take more than `limit` bytes together must be parts of one pool. */
+  readonly localPool?: { readonly limit: number; readonly name: string; readonly declaration: string };
   /** The function for an op. It takes the place of C's operator, if there is one. */
   builtin(kind: PureKind, type: MachineType): string | undefined;
   /** The function that truncates a float. When the result does not fit, it may give any value but must not trap. */
@@ -63,6 +66,12 @@ export interface CDialect {
   barrier(global: boolean): string;
   /** A call. Needed only for targets that have subgroups. */
   shuffle?(value: string, lane: string, type: MachineType): string;
+  /** Needed only if a pass makes `assembly` ops. */
+  readonly assembly?: {
+    statement(op: OpOf<'assembly'>, results: readonly string[], operands: readonly string[]): string;
+    /** The function that turns a pointer into an `address`. */
+    address(space: AddressSpace): string;
+  };
   /** Needed only for targets whose `vectorBytes` is not 0. */
   readonly vector?: {
     type(element: ElementType, lanes: number): string;

@@ -1,5 +1,5 @@
 import { allOps, elementOf, isBuffer, isJump, spaceOf, type Kernel, type Op } from '@squall/ir';
-import { reservedLength } from '../buffers.js';
+import { poolLocalArrays, reservedLength } from '../buffers.js';
 import type { KernelModule } from '../contract.js';
 import { printBody } from './control-flow.js';
 import type { CDialect } from './dialect.js';
@@ -36,9 +36,12 @@ function signatureOf(head: string, params: readonly string[]): string {
   return line.length <= LINE_WIDTH ? line : `${head}(\n    ${params.join(',\n    ')})`;
 }
 
-function declareArray(alloc: Op, values: ValuePrinter, dialect: CDialect): string {
+/** `start` is given for an array in the dialect's pool. */
+function declareArray(alloc: Op, values: ValuePrinter, dialect: CDialect, start?: number): string {
   const [array] = alloc.results;
   const type = (values.factsOf(array).punned ? 'volatile ' : '') + dialect.types[elementOf(array.type)];
+  if (start !== undefined)
+    return `${type} *${values.bind(array)} = (${type} *)(${dialect.localPool!.name} + ${start});`;
   return dialect.array(spaceOf(array.type), `${type} ${values.bind(array)}[${reservedLength(alloc)}]`);
 }
 
@@ -48,7 +51,11 @@ function printKernel(kernel: Kernel, dialect: CDialect, tagOf: KernelModule['tag
   const { definitions, params, prologue } = entryOf(kernel, ops, values, dialect);
   const head = signatureOf(`${dialect.kernelHead(kernel)} ${kernel.func.name}`, params);
   // Local arrays must be at kernel scope, and a private one may outlive the region that makes it.
-  const arrays = ops.filter(({ kind }) => kind === 'alloc').map((alloc) => declareArray(alloc, values, dialect));
+  const pool = dialect.localPool && poolLocalArrays(kernel, dialect.localPool.limit);
+  const arrays = ops
+    .filter(({ kind }) => kind === 'alloc')
+    .map((alloc) => declareArray(alloc, values, dialect, pool?.starts.get(alloc)));
+  if (pool) arrays.unshift(dialect.localPool!.declaration);
   const printed = printBody(kernel.func, values);
   const statements = dialect.lacksGoto ? removeGotos(printed, values.names) : printed;
   return render([...definitions, { head, body: [...prologue, ...arrays, ...statements] }]);

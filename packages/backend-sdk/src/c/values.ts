@@ -69,6 +69,7 @@ export class ValuePrinter {
   statements(op: Op): string[] {
     if (op.kind === 'barrier') return [this.dialect.barrier(op.global)];
     if (op.kind === 'store') return this.store(op);
+    if (op.kind === 'assembly') return this.assembly(op);
     if (op.kind === 'load' && op.results.length > 1) return [this.vectorLoad(op)];
     const { text } = this.evaluate(op);
     const [result] = op.results;
@@ -104,6 +105,10 @@ export class ValuePrinter {
     if (op.kind === 'load') return this.widened(op.args[0], this.element(op));
     if (op.kind === 'atomic') return this.atomic(op);
     if (op.kind === 'threadId') return cast(dialect.types.u32, atom(dialect.threadId(op.query, op.axis)));
+    if (op.kind === 'address' && dialect.assembly) {
+      const address = call(dialect.assembly.address(spaceOf(op.args[0].type)), [prefix('&', this.element(op))]);
+      return cast(dialect.types[op.results[0].type as MachineType], address);
+    }
     const operands = op.args.map((arg) => this.expression(arg));
     if (isPure(op)) return pureExpression(op, operands, dialect);
     if (op.kind === 'reinterpret') return cast(this.pointerType(op.results[0]), operands[0]);
@@ -111,6 +116,15 @@ export class ValuePrinter {
       return atom(dialect.shuffle(operands[0].text, operands[1].text, op.results[0].type as MachineType));
     }
     throw unexpectedOp(op);
+  }
+
+  private assembly(op: OpOf<'assembly'>): string[] {
+    const { assembly } = this.dialect;
+    if (!assembly) throw unexpectedOp(op);
+    const operands = op.args.map((arg) => this.expression(arg).text);
+    const results = op.results.map((result) => this.bind(result));
+    const declaration = results.length > 0 ? [`${this.declarator(op.results[0], results.join(', '))};`] : [];
+    return [...declaration, assembly.statement(op, results, operands)];
   }
 
   private element({ args: [buffer, index] }: Op): Expression {

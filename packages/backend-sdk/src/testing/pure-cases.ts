@@ -37,7 +37,10 @@ const edgesOf = (type: NumericType): Scalar[] =>
 
 function kindsFor(type: NumericType | 'bool'): PureKind[] {
   const kinds = Object.keys(PURE_OPS) as PureKind[];
-  return kinds.filter((kind) => PURE_OPS[kind].result !== 'stated' && PURE_OPS[kind].types.includes(type));
+  // Those on halves are for the targets that ask for them, and the conformance suite tries every half.
+  return kinds.filter(
+    (kind) => !/half/i.test(kind) && PURE_OPS[kind].result !== 'stated' && PURE_OPS[kind].types.includes(type),
+  );
 }
 
 /** Bends operands to what `ops.ts` guarantees a backend. */

@@ -112,8 +112,8 @@ export class ModuleWriter {
     return lanes === 1 ? this.scalarType(type) : this.type('TypeVector', this.scalarType(type), lanes);
   }
 
-  arrayType(type: ScalarKind, length: number): Id {
-    return this.type('TypeArray', this.scalarType(type), this.constant('u32', length));
+  arrayType(type: ScalarKind, length: number, lanes = 1): Id {
+    return this.type('TypeArray', this.vectorType(type, lanes), this.constant('u32', length));
   }
 
   pointerType(storage: Enumerant<'StorageClass'>, pointee: Id): Id {

@@ -23,6 +23,7 @@ function describe(device: VulkanProperties): DeviceInfo {
     architecture: 'vulkan-1.2',
     fastFma: traits.includes('fused-fma'),
     subgroupSize: traits.includes('linear-subgroups') ? device.subgroupSize : 0,
+    forwardProgress: device.driver === 'nvidia' && device['global-atomics-64'] === 1,
     features: traits,
   });
 }

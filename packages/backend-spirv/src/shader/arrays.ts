@@ -7,10 +7,13 @@ import type { BufferFacts, ElementType, Func, Op, Type, Value } from '@squall/ba
 import type { Id } from '../binary/module-writer.js';
 import type { Place } from '../emit/flavour.js';
 import type { FunctionWriter } from '../emit/function-writer.js';
+import { lanesIn } from './local-vectors.js';
 
 interface Storage {
   readonly variable: Id;
   readonly stored: ElementType;
+  /** Of each of its items. */
+  readonly lanes: number;
 }
 
 const ACCESSES: readonly Op['kind'][] = ['load', 'store', 'atomic', 'reinterpret'];
@@ -46,7 +49,8 @@ export class Arrays {
         this.poolLengths.set(poolNameOf(type), offset + wordsOf(alloc));
       } else {
         const isWords = factsOf(array).punned || ELEMENTS[elementOf(type)].bytes < 4;
-        this.own.set(array, this.declare(type, isWords ? wordOf(type) : elementOf(type), wordsOf(alloc), name));
+        const lanes = ops.reduce((most, op) => (op.args[0] === array ? Math.max(most, lanesIn(op)) : most), 1);
+        this.own.set(array, this.declare(type, isWords ? wordOf(type) : elementOf(type), wordsOf(alloc), name, lanes));
       }
     }
     const local = allocs.filter(({ results }) => spaceOf(results[0].type) === 'local');
@@ -58,19 +62,22 @@ export class Arrays {
     return this.writer.u32(this.offsets.get(array) ?? 0);
   }
 
-  locate(buffer: Value, index: Value): Place {
+  locate(buffer: Value, index: Value, accessed: number): Place {
     const { writer } = this;
     const { module } = writer;
     const own = this.own.get(rootOf(buffer));
-    const { variable, stored } = own ?? this.poolOf(buffer.type);
+    const { variable, stored, lanes } = own ?? this.poolOf(buffer.type);
     let position = writer.idOf(index);
     if (index.type.endsWith('64')) position = writer.compute('UConvert', 'u32', [position]);
     if (!own) position = writer.compute('IAdd', 'u32', [writer.idOf(buffer), position]);
     const type = module.pointerType(
       spaceOf(buffer.type) === 'local' ? 'Workgroup' : 'Function',
-      module.scalarType(stored),
+      module.vectorType(stored, accessed),
     );
-    return { pointer: writer.compute('AccessChain', type, [variable, position]), stored };
+    const path =
+      lanes === 1 ? [position] : [writer.compute('ShiftRightLogical', 'u32', [position, writer.u32(Math.log2(lanes))])];
+    if (accessed < lanes) path.push(writer.compute('BitwiseAnd', 'u32', [position, writer.u32(lanes - 1)]));
+    return { pointer: writer.compute('AccessChain', type, [variable, ...path]), stored };
   }
 
   private poolOf(type: Type): Storage {
@@ -80,12 +87,12 @@ export class Arrays {
     return this.pools.get(name)!;
   }
 
-  private declare(type: Type, stored: ElementType, length: number, name?: string): Storage {
+  private declare(type: Type, stored: ElementType, length: number, name?: string, lanes = 1): Storage {
     const { writer } = this;
-    const arrayType = writer.module.arrayType(stored, length);
-    if (spaceOf(type) === 'private') return { variable: writer.variable(arrayType, name), stored };
+    const arrayType = writer.module.arrayType(stored, length / lanes, lanes);
+    if (spaceOf(type) === 'private') return { variable: writer.variable(arrayType, name), stored, lanes };
     const variable = writer.module.variable('Workgroup', arrayType, name);
     writer.interface.add(variable);
-    return { variable, stored };
+    return { variable, stored, lanes };
   }
 }

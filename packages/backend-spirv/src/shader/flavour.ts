@@ -70,7 +70,7 @@ function beginEntry(writer: FunctionWriter, kernel: Kernel, target: Target, prec
     locate: (buffer, index, lanes) =>
       spaceOf(buffer.type) === 'global'
         ? locateGlobal(writer, target, buffer, index, lanes, qualifierOf(buffer))
-        : arrays.locate(buffer, index),
+        : arrays.locate(buffer, index, lanes),
     threadId(op) {
       const vector = op.query === 'groupSize' ? groupSizeOf(module) : writer.builtIn(builtInOf(op), 'u32');
       return writer.compute('CompositeExtract', 'u32', [vector, op.axis], op.results[0].name);

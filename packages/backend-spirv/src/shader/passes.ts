@@ -18,6 +18,7 @@ import {
 import type { Precision } from '../emit/flavour.js';
 import { has, hasIntegerAtomic, losesF32Subnormals } from '../features.js';
 import { isAccurate } from './builtins.js';
+import { SPLIT_LOCAL_VECTORS } from './local-vectors.js';
 
 const atomicsOf = (target: Target, precision: Precision): AtomicSupport => ({
   native(operator, element, space) {
@@ -43,6 +44,7 @@ export function passes(target: Target, precision: Precision): Pass[] {
 }
 
 export const finalPasses = (target: Target): Pass[] => [
+  SPLIT_LOCAL_VECTORS,
   packElements({
     native: (element, space) =>
       space === 'global' && has(target, ELEMENTS[element].bytes === 1 ? 'storage-8' : 'storage-16'),

@@ -37,6 +37,7 @@ enum class Param : uint8_t { Buffer = 0, Scalar32 = 4, Scalar64 = 8 };
 struct EntryPoint {
   std::string name;
   std::vector<Param> params;
+  size_t pooledLocalBytes = 0;
 };
 
 struct Kernel {

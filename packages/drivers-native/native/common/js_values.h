@@ -73,7 +73,8 @@ inline Param readParam(Napi::Value value) {
 
 inline EntryPoint readEntryPoint(Napi::Value value) {
   const auto entry = value.As<Napi::Object>();
-  return {readString(entry.Get("name")), readArray(entry.Get("scalarBytes"), readParam)};
+  return {readString(entry.Get("name")), readArray(entry.Get("scalarBytes"), readParam),
+          entry.Get("pooledLocalBytes").ToNumber().Uint32Value()};
 }
 
 struct View {

@@ -41,11 +41,12 @@ constexpr int CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_Z = 4;
 constexpr int CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X = 5;
 constexpr int CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Y = 6;
 constexpr int CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Z = 7;
-constexpr int CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK = 8;
 constexpr int CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT = 16;
 constexpr int CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR = 75;
 constexpr int CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR = 76;
+constexpr int CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN = 97;
 constexpr int CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK = 0;
+constexpr int CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES = 8;
 
 constexpr int CU_JIT_MAX_REGISTERS = 0;
 constexpr int CU_JIT_ERROR_LOG_BUFFER = 5;
@@ -110,6 +111,7 @@ struct Api : Library {
   Symbol<Result(Module)> moduleUnload = required("cuModuleUnload");
   Symbol<Result(int*, int, Function)> funcGetAttribute = required("cuFuncGetAttribute");
   Symbol<Result(Function, size_t, size_t*, size_t*)> funcGetParamInfo = optional("cuFuncGetParamInfo");
+  Symbol<Result(Function, int, int)> funcSetAttribute = required("cuFuncSetAttribute");
   Symbol<Result(int*, Function, int, size_t)> occupancy = required("cuOccupancyMaxActiveBlocksPerMultiprocessor");
   Symbol<Result(Function, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, Stream, void**, void**)>
       launchKernel = required("cuLaunchKernel");

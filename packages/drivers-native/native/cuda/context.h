@@ -71,7 +71,7 @@ struct CudaKernel : Kernel {
   size_t residentGroups(size_t groupSize) const override {
     context.enter();
     int groups = 0;
-    context.api.call(context.api.occupancy, &groups, function, static_cast<int>(groupSize), size_t{0});
+    context.api.call(context.api.occupancy, &groups, function, static_cast<int>(groupSize), entry.pooledLocalBytes);
     return static_cast<size_t>(groups);
   }
 

@@ -100,6 +100,10 @@ class CudaDevice : public Device {
     const Result result = api_.moduleGetFunction.function(&function, module->handle.get(), entry.name.c_str());
     if (result != CUDA_SUCCESS) throw api_.error(api_.moduleGetFunction.name, result, "The kernel is " + entry.name);
     checkParams(function, entry);
+    if (entry.pooledLocalBytes > 0) {
+      api_.call(api_.funcSetAttribute, function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
+                static_cast<int>(entry.pooledLocalBytes));
+    }
     int maxGroupSize = 0;
     api_.call(api_.funcGetAttribute, &maxGroupSize, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, function);
     return std::make_shared<CudaKernel>(context_, module, function, entry, static_cast<size_t>(maxGroupSize));

@@ -84,7 +84,7 @@ class CudaDriver : public Driver {
         {"capabilityMajor", attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR)},
         {"capabilityMinor", attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR)},
         {"computeUnits", attribute(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT)},
-        {"localMemoryBytes", attribute(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK)},
+        {"localMemoryBytes", attribute(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN)},
         {"maxGroupSize", attribute(CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK)},
         {"maxGroupX", attribute(CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_X)},
         {"maxGroupY", attribute(CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_Y)},

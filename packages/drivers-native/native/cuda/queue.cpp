@@ -42,8 +42,8 @@ void Queue::enqueue(const Launch& launch) {
   const auto& count = launch.groupCount;
   const auto& size = launch.groupSize;
   const NvtxRange range(launch.label);
-  api_.call(api_.launchKernel, kernel.function, count[0], count[1], count[2], size[0], size[1], size[2], 0u,
-            stream(), nullptr, blockBytes > 0 ? block : nullptr);
+  api_.call(api_.launchKernel, kernel.function, count[0], count[1], count[2], size[0], size[1], size[2],
+            static_cast<unsigned>(kernel.entry.pooledLocalBytes), stream(), nullptr, blockBytes > 0 ? block : nullptr);
 }
 
 size_t Queue::packArguments(const Launch& launch) {

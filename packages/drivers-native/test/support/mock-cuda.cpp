@@ -35,7 +35,7 @@ const std::map<int, const char*> kErrorNames = {
 // An H100's, by CUdevice_attribute.
 const std::map<int, int> kAttributes = {
     {1, 1024},  {2, 1024},  {3, 1024}, {4, 64}, {5, INT32_MAX}, {6, 65535},
-    {7, 65535}, {8, 49152}, {16, 132}, {75, 9}, {76, 0},
+    {7, 65535}, {97, 49152}, {16, 132}, {75, 9}, {76, 0},
 };
 
 struct Param {
@@ -349,6 +349,8 @@ int cuModuleGetFunction(void** function, void* handle, const char* name) {
   Module& module = *static_cast<Module*>(handle);
   return module.count(name) ? inContext(__func__, [&] { *function = &module.at(name); }) : kNotFound;
 }
+
+int cuFuncSetAttribute(void*, int, int) { return kSuccess; }
 
 int cuFuncGetAttribute(int* value, int, void*) {
   return inContext(__func__, [=] { *value = 1024; });

@@ -17,6 +17,14 @@ export const floatToBits = (ir: Emitter, x: Operand, width: 32 | 64): Operand =>
 export const floatFromBits = (ir: Emitter, word: Operand, width: 32 | 64): Operand =>
   reinterpret(ir, width === 32 ? ir.apply('ushr', word, 0) : word, `u${width}`, `f${width}`);
 
+const onWord =
+  (kind: 'halfToSingle' | 'singleToHalf'): Builtin =>
+  (env, [x]) => {
+    const { ir } = env;
+    const word = ir.convert(ir.value(ir.apply('ushr', toNumber(env, x), 0)), 'u32');
+    return lift(ir.convert(ir.op(kind, word), 'number'));
+  };
+
 const parallel: Builtin = (env, [first, last, stride = 1]) => {
   const { ir, flow, heap } = env;
   const step = toNumber(env, stride);
@@ -34,6 +42,8 @@ export function intrinsics(): Record<string, Builtin> {
     parallel,
     fma: onNumbers('fma', 3),
     popcount: onNumbers('popcount'),
+    halfToSingle: onWord('halfToSingle'),
+    singleToHalf: onWord('singleToHalf'),
     float32ToBits: (env, [x]) => floatToBits(env.ir, toNumber(env, x), 32),
     float64ToBits: (env, [x]) => floatToBits(env.ir, toNumber(env, x), 64),
     float32FromBits: (env, [word]) => floatFromBits(env.ir, toNumber(env, word), 32),

@@ -22,6 +22,10 @@ const OPERATORS = {
   exp2: (a: number) => 2 ** a,
   /** The least `2 ** n - 1` that is no less than `a`, up to 32 bits. */
   mask: (a: number) => 2 ** (32 - Math.clz32(Math.min(Math.max(a, 0), 2 ** 32 - 1))) - 1,
+  /** The least `n` for which `2 ** n` is no less than `a`, up to 32. */
+  bits: (a: number) => 32 - Math.clz32(Math.min(Math.max(a, 1), 2 ** 32) - 1),
+  /** `2 ** b / a` rounded down, with no error, for whole numbers. */
+  inverse: (a: number, b: number) => (a >= 1 && Number.isInteger(a + b) ? Number(2n ** BigInt(b) / BigInt(a)) : NaN),
   /** `b` if `a` is not negative, and otherwise no upper bound at all. */
   provided: (a: number, b: number) => (a >= 0 ? b : Infinity),
   /** 1 for a whole number or an infinity; with `b` set, not for -0. */
@@ -29,7 +33,7 @@ const OPERATORS = {
 };
 
 type Operator = keyof typeof OPERATORS;
-type Monotone = 'floor' | 'ceil' | 'trunc' | 'sqrt' | 'exp2' | 'mask';
+type Monotone = 'floor' | 'ceil' | 'trunc' | 'sqrt' | 'exp2' | 'mask' | 'bits';
 
 export interface Bound {
   /** Operands have lower ids. */
@@ -133,6 +137,10 @@ export class Bounds {
   /** An upper bound that holds only if `condition` is not negative. */
   provided(condition: Bound, upper: Bound): Bound {
     return condition.min >= 0 ? upper : this.node('provided', [condition, upper], upper.min, Infinity);
+  }
+
+  inverse(a: Bound, exponent: Bound): Bound {
+    return this.node('inverse', [a, exponent]);
   }
 
   isWhole(a: Bound, rejectNegativeZero: boolean): Bound {

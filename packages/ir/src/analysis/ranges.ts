@@ -211,7 +211,8 @@ export class Ranges {
       const rounded = intervals.of(bounds.apply('floor', index.lo), bounds.apply('ceil', index.hi));
       this.define(result, intervals.intersect(below(op.args[1]), rounded), this.linear(op.args[0]));
     } else if (op.kind === 'threadId') this.define(result, op.args[0] ? below(op.args[0]) : intervals.of(0, U32_MAX));
-    else if (op.kind === 'load' || op.kind === 'atomic') this.define(result, this.ofType(elementOf(op.args[0].type)));
+    else if (op.kind === 'load' || op.kind === 'atomic')
+      for (const element of op.results) this.define(element, this.ofType(elementOf(op.args[0].type)));
     else if (op.kind === 'convert') this.define(result, this.ofConversion(op.args[0]));
     else if (op.kind === 'select') {
       const arms = [true, false].map((truth) => this.withCondition(op.args[0], truth, facts));
@@ -228,6 +229,7 @@ export class Ranges {
 
   private ofConversion({ type, op }: Value): Range {
     if (type === 'bool') return this.intervals.of(0, 1);
+    if (op?.kind === 'singleToHalf') return this.ofType('u16');
     const mask = op?.kind === 'and' ? Number(constantOf(op.args[1])) : NaN;
     if (mask >= 0) return this.intervals.of(0, mask);
     return this.ofType(type === 'bigint' ? 'i64' : (type as ElementType));

@@ -30,6 +30,29 @@ interface Option {
   readonly inner: ReadonlyMap<ForOp, Reductions>;
 }
 
+/** Whether an inner loop's iterations can be numbered before it starts. */
+export function isCountable({ kinds, ranges }: Analysis, loop: ForOp): boolean {
+  const isSmallWhole = (limit: Value): boolean => {
+    const range = ranges.at(loop, limit);
+    return (
+      kinds.isWhole(limit) && !range.nan && !range.negativeZero && ranges.intervals.within(range, -(2 ** 50), 2 ** 50)
+    );
+  };
+  return (
+    loop.regions[0].params.every(({ type }) => type === 'number' || type === 'bool') &&
+    constantOf(loop.args[2]) !== undefined &&
+    loop.args.slice(0, 3).every(isSmallWhole) &&
+    !someOp([loop], ({ kind }) => kind === 'log')
+  );
+}
+
+/** Absent unless the iterations of an inner loop share nothing else. */
+export function reductionsInLanes(analysis: Analysis, loop: ForOp, allocationOf: AllocationOf): Reductions | undefined {
+  const { parallel, reductions, sharing } = judgeLoop(analysis, loop, allocationOf);
+  const isFree = parallel && sharing!.updates.size + sharing!.scratch.length === 0;
+  return isFree && !reductions!.folds.some(({ doubtful }) => doubtful) ? reductions : undefined;
+}
+
 export class LaneChooser {
   private readonly options = new Map<LoopOp, Option>();
 
@@ -82,30 +105,11 @@ export class LaneChooser {
     const trips = costs.tripsOf(loop);
     const body = this.within(loop.regions[0].ops);
     const plain = { cost: trips * (body.cost + 1), inner: body.inner };
-    if (loop.kind !== 'for' || !this.isCountable(loop)) return plain;
+    if (loop.kind !== 'for' || !isCountable(analysis, loop)) return plain;
     const cost = costs.inLanes(loop, counterOf(loop), trips);
     if (cost >= plain.cost) return plain;
-    const { parallel, reductions, sharing } = judgeLoop(analysis, loop, this.allocationOf);
-    const isFree = parallel && sharing!.updates.size + sharing!.scratch.length === 0;
-    return isFree && !reductions!.folds.some(({ doubtful }) => doubtful)
-      ? { cost, inner: new Map([[loop, reductions!]]) }
-      : plain;
-  }
-
-  private isCountable(loop: ForOp): boolean {
-    const { kinds, ranges } = this.analysis;
-    const isSmallWhole = (limit: Value): boolean => {
-      const range = ranges.at(loop, limit);
-      return (
-        kinds.isWhole(limit) && !range.nan && !range.negativeZero && ranges.intervals.within(range, -(2 ** 50), 2 ** 50)
-      );
-    };
-    return (
-      loop.regions[0].params.every(({ type }) => type === 'number' || type === 'bool') &&
-      constantOf(loop.args[2]) !== undefined &&
-      loop.args.slice(0, 3).every(isSmallWhole) &&
-      !someOp([loop], ({ kind }) => kind === 'log')
-    );
+    const reductions = reductionsInLanes(analysis, loop, this.allocationOf);
+    return reductions ? { cost, inner: new Map([[loop, reductions]]) } : plain;
   }
 
   private transposes(parallel: OpOf<'parallel'>, axis: number): boolean {

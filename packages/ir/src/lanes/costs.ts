@@ -27,7 +27,7 @@ const GATHERED_LANE = 6;
 const IDLE_REMAINDER = 12;
 const [ATOMIC, MISPREDICTION, LANE_LOOP, LANE_TOTAL] = [20, 3, 8, 16];
 
-function costOfOp(op: Op): number {
+export function costOfOp(op: Op): number {
   if (op.kind === 'const' || op.kind === 'checkIndex' || isTerminator(op)) return 0;
   if (isLibraryFunction(op.kind) || op.kind === 'atomic') return ATOMIC;
   return op.kind === 'div' || op.kind === 'rem' || op.kind === 'sqrt' ? 4 : 1;
@@ -35,9 +35,21 @@ function costOfOp(op: Op): number {
 
 const sum = (costs: readonly number[]): number => costs.reduce((a, b) => a + b, 0);
 
+/** Of a whole section, as an expression of the launch's numbers. */
+export function workOf(analysis: Analysis, ops = analysis.flow.func.body.ops): Bound {
+  const { ranges } = analysis;
+  const { bounds } = ranges;
+  const nested = ops.flatMap((op) => {
+    if (!isLoop(op)) return op.regions.map((region) => workOf(analysis, region.ops));
+    const trips = maxTrips(ranges, op);
+    const isCounted = op.kind === 'parallel' || trips.sample < UNKNOWN;
+    return bounds.mul(isCounted ? trips : UNCOUNTED.possible, workOf(analysis, op.regions[0].ops));
+  });
+  return nested.reduce((all, part) => bounds.add(all, part), bounds.of(sum(ops.map(costOfOp))));
+}
+
 export class Costs {
   private readonly estimates = new Map<Bound, number>();
-  /** Of the whole section, as an expression of the launch's numbers. */
   readonly work: Bound;
 
   /** `width` is the lanes of one register. With `lenient`, nothing is guarded. */
@@ -46,7 +58,7 @@ export class Costs {
     readonly width: number,
     private readonly lenient: boolean,
   ) {
-    this.work = this.workOf(analysis.flow.func.body.ops);
+    this.work = workOf(analysis);
   }
 
   countOf(parallel: OpOf<'parallel'>, axis: number): number {
@@ -118,17 +130,5 @@ export class Costs {
       this.estimates.set(trips, isShort ? SHORT : LONG);
     }
     return this.estimates.get(trips)!;
-  }
-
-  private workOf(ops: readonly Op[]): Bound {
-    const { ranges } = this.analysis;
-    const { bounds } = ranges;
-    const nested = ops.flatMap((op) => {
-      if (!isLoop(op)) return op.regions.map((region) => this.workOf(region.ops));
-      const trips = maxTrips(ranges, op);
-      const isCounted = op.kind === 'parallel' || trips.sample < UNKNOWN;
-      return bounds.mul(isCounted ? trips : UNCOUNTED.possible, this.workOf(op.regions[0].ops));
-    });
-    return nested.reduce((all, part) => bounds.add(all, part), bounds.of(sum(ops.map(costOfOp))));
   }
 }

@@ -16,7 +16,7 @@ interface Promotion {
 }
 
 /** Absent if the index may change from one iteration to the next. */
-function indexingOf({ flow }: Analysis, loop: ForOp, index: Value): Op[] | undefined {
+export function indexingOf({ flow }: Analysis, loop: ForOp, index: Value): Op[] | undefined {
   const needed = new Set([index]);
   for (const value of needed) {
     if (!flow.defines(loop, value)) continue;

@@ -7,24 +7,30 @@ import { allOps, constantOf, someOp } from '../walk.js';
 
 type Values = readonly Value[];
 
-const MOST_TRIPS = 9;
 /** For a dimension of the launch, which could otherwise have the lanes or be shared among threads. */
 const MOST_CHANNELS = 4;
-const MOST_OPS = 320;
 const LIBRARY_OPS = 36;
 
-const sizeOf = (ops: readonly Op[]): number =>
+export interface UnrollingLimits {
+  readonly trips: number;
+  /** For all the copies of one loop. */
+  readonly ops: number;
+}
+
+const MODEST: UnrollingLimits = { trips: 9, ops: 320 };
+
+export const sizeOfCode = (ops: readonly Op[]): number =>
   allOps(ops).reduce((all, { kind }) => all + (isLibraryFunction(kind) ? LIBRARY_OPS : Number(kind !== 'const')), 0);
 
-const canCopy = ({ regions: [{ ops }] }: Op, copies: number): boolean =>
-  copies * sizeOf(ops) <= MOST_OPS && !someOp(ops, (op) => isLoop(op) || op.kind === 'alloc');
+const canCopy = ({ regions: [{ ops }] }: Op, copies: number, limits: UnrollingLimits): boolean =>
+  copies * sizeOfCode(ops) <= limits.ops && !someOp(ops, (op) => isLoop(op) || op.kind === 'alloc');
 
-function countersOf({ args, test }: OpOf<'for'>): number[] | undefined {
+function countersOf({ args, test }: OpOf<'for'>, limits: UnrollingLimits): number[] | undefined {
   const [start, end, step] = args.slice(0, 3).map(constantOf);
   if (typeof start !== 'number' || typeof end !== 'number' || typeof step !== 'number') return undefined;
   const passes = (at: number): boolean => ({ lt: at < end, le: at <= end, gt: at > end, ge: at >= end })[test];
   const counters: number[] = [];
-  for (let at = start; passes(at); at += step) if (counters.push(at) > MOST_TRIPS) return undefined;
+  for (let at = start; passes(at); at += step) if (counters.push(at) > limits.trips) return undefined;
   return counters;
 }
 
@@ -67,11 +73,11 @@ function withoutDimension(launch: OpOf<'parallel'>, axis: number, rewriter: Rewr
 }
 
 /** One level of them, from the inside. Gives nothing if there is none. */
-export function unrollShortLoops(func: Func, launch: OpOf<'parallel'>): Func | undefined {
+export function unrollShortLoops(func: Func, launch: OpOf<'parallel'>, limits = MODEST): Func | undefined {
   const short = new Map<Op, number[]>();
   for (const op of allOps(launch.regions[0].ops)) {
-    const counters = op.kind === 'for' ? countersOf(op) : undefined;
-    if (counters && canCopy(op, counters.length)) short.set(op, counters);
+    const counters = op.kind === 'for' ? countersOf(op, limits) : undefined;
+    if (counters && canCopy(op, counters.length, limits)) short.set(op, counters);
   }
   if (short.size > 0) {
     return rewriteFunc(func, (op, rewriter) =>
@@ -81,7 +87,7 @@ export function unrollShortLoops(func: Func, launch: OpOf<'parallel'>): Func | u
     );
   }
   const counts = launch.args.slice(0, launch.rank).map((count) => Number(constantOf(count)));
-  const axis = counts.findLastIndex((count) => count <= MOST_CHANNELS && canCopy(launch, count));
+  const axis = counts.findLastIndex((count) => count <= MOST_CHANNELS && canCopy(launch, count, MODEST));
   if (axis < 0 || launch.rank === 1) return undefined;
   return rewriteFunc(func, (op, rewriter) => (op === launch ? withoutDimension(launch, axis, rewriter) : undefined));
 }

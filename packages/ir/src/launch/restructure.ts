@@ -8,16 +8,13 @@ import type { AllocationOf } from '../parallel/accesses.js';
 import type { ForOp } from '../parallel/counting.js';
 import { distribute } from '../parallel/distribute.js';
 import { chooseNest, type Nest } from '../parallel/nests.js';
-import { findScan } from '../parallel/scans/find-scan.js';
-import { splitScan } from '../parallel/scans/split-scan.js';
+import { findScan, type Scan } from '../parallel/scans/find-scan.js';
 import { judgeLoop, type Verdict } from '../parallel/verdicts.js';
 import { aliasingIn } from '../phases/aliasing.js';
 import { shouldDescend } from './descent.js';
-import type { Uniforms } from './uniforms.js';
 
 export interface Context {
   readonly allocationOf: AllocationOf;
-  readonly uniforms: Uniforms;
   readonly verdictOf: (loop: LoopOp) => Verdict;
   /** Cleans up after the phase that is named. */
   readonly tidy: (phase: string, func: Func) => Func;
@@ -58,18 +55,21 @@ export function fuse(
   return nest && { analysis, nest };
 }
 
-export function splitAsScan(
+export const SCAN_VERDICT: Verdict = {
+  parallel: true,
+  reason: () => 'it is a scan: its totals are found for runs of iterations, which can then go on from them at once',
+};
+
+export function longScanOf(
   analysis: Analysis,
   root: ForOp,
   shortest: number | undefined,
-  { allocationOf, uniforms, verdictOf, tidy }: Context,
-): Parts | undefined {
+  { allocationOf, verdictOf }: Context,
+): Scan | undefined {
   const { maySplit, reductions } = verdictOf(root);
   if (!maySplit || reductions || shortest === undefined) return undefined;
   const scan = findScan(analysis, root, allocationOf);
-  if (!scan || !analysis.ranges.bounds.assumeAll([[shortest, scan.trips]], true)) return undefined;
-  const reason = 'it is a scan: its totals are found for runs of iterations, which can then go on from them at once';
-  return { func: tidy('scan', splitScan(analysis, scan, uniforms)), verdict: { parallel: true, reason: () => reason } };
+  return scan && analysis.ranges.bounds.assumeAll([[shortest, scan.trips]], true) ? scan : undefined;
 }
 
 /** Splits the loop, if that lets a part of it run in parallel. */

@@ -19,6 +19,9 @@ import { closeInductions } from '../parallel/close-inductions.js';
 import { divideExactly } from '../parallel/divide-exactly.js';
 import { chooseNest, type Nest } from '../parallel/nests.js';
 import { parallelize } from '../parallel/parallelize.js';
+import type { Scan } from '../parallel/scans/find-scan.js';
+import { parallelizeScan } from '../parallel/scans/parallelize-scan.js';
+import { splitScan } from '../parallel/scans/split-scan.js';
 import { judgeLoop, type Verdict } from '../parallel/verdicts.js';
 import { hoistLoopHeads } from '../phases/hoist-loop-heads.js';
 import { recognizeCountedLoops } from '../phases/recognize-counted-loops.js';
@@ -26,11 +29,11 @@ import { simplify } from '../phases/simplify.js';
 import { runPasses, type RunPassesOptions } from '../run-passes.js';
 import { isBuffer } from '../types.js';
 import { findBins, type Bins } from './bins.js';
-import { findContiguous } from './contiguous.js';
 import { shouldDescend } from './descent.js';
 import { findFootprints, type Footprint } from './footprints.js';
 import { bindGrid, maskGrid, usesGroups, type GridBounds } from './grid.js';
-import { fuse, split, splitAsScan, type Context } from './restructure.js';
+import type { Mapper, Mapping, MappingContext } from './mapping.js';
+import { fuse, longScanOf, SCAN_VERDICT, split, type Context } from './restructure.js';
 import type { Section } from './section.js';
 import { Uniforms } from './uniforms.js';
 import { watchAccesses } from './watch.js';
@@ -56,6 +59,8 @@ export interface SpecializationOptions extends RunPassesOptions {
   readonly reorder: boolean;
   /** The fewest iterations for which a scan is worth running in parallel. By default, none is. */
   readonly shortestScan?: number;
+  /** Whether a scan may be one launch, in which each group waits for those before it. */
+  readonly scansInOnePass?: boolean;
   /** Keeps every loop as it was written and in order, and marks what might race. */
   readonly raceChecks?: boolean;
 }
@@ -73,8 +78,6 @@ export interface LoweredSection extends Lowered {
   /** These two have an entry for each parameter. */
   readonly sources: readonly ArgumentSource[];
   readonly buffers: readonly (BufferUse | undefined)[];
-  /** How many lanes the `contiguous` accesses are aligned for. */
-  readonly lanes: number;
   /** The size of each dimension of the `parallel` op. */
   readonly counts: readonly Bound[];
   /** For a target with a vector unit, unless the user gives the grid. */
@@ -87,6 +90,8 @@ export interface LoweredSection extends Lowered {
 
 /** Each round closes the inductions of one more level of a nest, or makes divisions linear. */
 const INDUCTION_ROUNDS = 5;
+/** Leaves a tile's room below 2^31. */
+const LONGEST_SINGLE_PASS = 2 ** 31 - 2 ** 20;
 
 export class Specialization {
   readonly bounds: Bounds;
@@ -99,6 +104,7 @@ export class Specialization {
   private readonly grid: GridBounds;
   private readonly analysis: Analysis;
   private readonly nest?: Nest;
+  private readonly scan?: Scan;
   private readonly verdicts = new Map<LoopOp, Verdict>();
 
   constructor(
@@ -125,7 +131,7 @@ export class Specialization {
     if (section.perWorkItem) return;
     const verdictOf = (loop: LoopOp): Verdict => this.verdictOf(loop);
     const { allocationOf, uniforms } = this;
-    const context: Context = { allocationOf, uniforms, verdictOf, tidy: (phase, func) => this.tidy(phase, func) };
+    const context: Context = { allocationOf, verdictOf, tidy: (phase, func) => this.tidy(phase, func) };
     if (section.fusedLevels) {
       const fused = options.raceChecks ? undefined : fuse(this.analysis, section.fusedLevels, options.reorder, context);
       [this.analysis, this.nest, this.descends] = [fused?.analysis ?? this.analysis, fused?.nest, !fused];
@@ -136,8 +142,15 @@ export class Specialization {
     const [root, ...siblings] = flow.ops.filter(isLoop).filter((loop) => flow.loopsAround(loop).length === 0);
     if (root?.kind === 'for' && !flow.parent(root) && siblings.length === 0) {
       if (options.raceChecks && root.marked && verdictOf(root).parallel) return;
-      const parts =
-        splitAsScan(this.analysis, root, options.shortestScan, context) ?? split(this.analysis, root, context);
+      const scan = longScanOf(this.analysis, root, options.shortestScan, context);
+      if (scan && options.scansInOnePass && !scan.sharesUpdates && bounds.assume(scan.trips, LONGEST_SINGLE_PASS)) {
+        this.verdicts.set(root, SCAN_VERDICT);
+        this.scan = scan;
+        return;
+      }
+      const parts = scan
+        ? { func: this.tidy('scan', splitScan(this.analysis, scan, uniforms)), verdict: SCAN_VERDICT }
+        : split(this.analysis, root, context);
       if (parts) {
         this.verdicts.set(root, parts.verdict);
         this.pieces = { func: parts.func, sources: parts.func.body.params.map((param) => this.sourceOf(param)) };
@@ -160,8 +173,8 @@ export class Specialization {
   }
 
   /** Gives machine types throughout, and a `parallel` op if the loop can be one. It adds guards. */
-  lower(target: Target, boundsChecks: boolean): LoweredSection {
-    const { analysis, premises, uniforms, nest, section } = this;
+  lower(target: Target, boundsChecks: boolean, mapper?: Mapper): LoweredSection {
+    const { analysis, premises, uniforms, nest, scan, section } = this;
     const { params } = section.func.body;
     const halvesOfBigints = new Map<Value, ArgumentSource>();
     const footprints = findFootprints(analysis);
@@ -170,7 +183,7 @@ export class Specialization {
       halves.forEach((part, half) => halvesOfBigints.set(part, { input: params.indexOf(param), half: half as 0 | 1 }));
 
     let lowered!: Lowered;
-    let lanes = 1;
+    let mapping: Mapping | undefined;
     let arranged: Arranged | undefined;
     const arrange = (func: Func, simd: Simd): Func => {
       const context = { premises, uniforms, allocationOf: this.allocationOf, lenient: this.options.lenient };
@@ -179,16 +192,18 @@ export class Specialization {
     let numbered: readonly Value[] = [];
     let bins: readonly Bins[] = [];
     const lower = (func: Func): Func => {
-      const final = analyze(func, premises);
-      const vectors = findContiguous(final, target.vectorBytes);
+      const plain = analyze(func, premises);
+      mapping = nest || scan ? mapper?.map(plain, this.mappingContext()) : undefined;
+      const final = mapping?.analysis ?? plain;
       if (nest && concurrent) bins = findBins(final, target, this.mayAlias, this.options.lenient);
       lowered = lowerNumbers(final, {
         boundsChecks,
         fastFma: target.fastFma,
         fastI64: target.fastI64,
-        contiguous: vectors?.accesses,
+        marks: mapping?.marks,
+        reciprocals: mapping?.reciprocals,
       });
-      [lanes, numbered] = [vectors?.lanes ?? 1, func.body.params];
+      numbered = final.flow.func.body.params;
       return lowered.func;
     };
     const verdictOf = section.perWorkItem ? undefined : (loop: LoopOp): Verdict => this.verdictOf(loop);
@@ -196,6 +211,7 @@ export class Specialization {
     const func = this.run(source, {
       parallelize: (input) =>
         nest ? parallelize(input, nest, uniforms, { exact: premises.arithmetic.exact, concurrent }) : input,
+      parallelizeScan: (input) => (scan ? parallelizeScan(input, scan, uniforms) : input),
       arrangeLanes: (input) => (target.simd && !section.perWorkItem ? arrange(input, target.simd) : input),
       maskGrid: (input) =>
         section.perWorkItem && !usesGroups(section.func) ? maskGrid(input, this.grid, uniforms) : input,
@@ -219,9 +235,8 @@ export class Specialization {
     return {
       ...lowered,
       func,
-      lanes,
       lanePlan: arranged?.plan,
-      counts: arranged?.counts ?? nest?.dimensions.map(({ trips }) => trips) ?? [],
+      counts: (arranged ?? mapping)?.counts ?? nest?.dimensions.map(({ trips }) => trips) ?? [],
       bins,
       sources: numbered.map((param) => halvesOfBigints.get(param) ?? this.sourceOf(param)),
       buffers: numbered.map((param) => (isBuffer(param.type) ? useOf(param) : undefined)),
@@ -235,6 +250,14 @@ export class Specialization {
     this.sample.allocations[this.section.func.body.params.indexOf(root)] ?? root;
 
   private readonly mayAlias = (a: Value, b: Value): boolean => this.allocationOf(a) === this.allocationOf(b);
+
+  private mappingContext(): MappingContext {
+    const { premises, uniforms, allocationOf } = this;
+    const advance = (phase: string, func: Func): Analysis =>
+      analyze(this.tidy(phase, uniforms.declare(func)), premises);
+    const declare = ({ flow }: Analysis): Analysis => analyze(uniforms.declare(flow.func), premises);
+    return { uniforms, allocationOf, advance, declare, lenient: this.options.lenient };
+  }
 
   private paramsAmong(inputs: ReadonlySet<Value>): Set<Value> {
     return new Set(this.section.func.body.params.filter((_, at) => inputs.has(this.section.inputs[at])));

@@ -9,6 +9,7 @@ import type { Rewriter } from '../rewriter.js';
 import { isFloat, isInteger, unsignedOf, type Type } from '../types.js';
 import { constantOf } from '../walk.js';
 import { floorDivide, roundHalfUp, signOf, wrapToInt32 } from './conversions.js';
+import { hasWordDividend, type Reciprocal } from './reciprocals.js';
 import type { Representation } from './representation.js';
 
 type PureOp = OpOf<PureKind>;
@@ -22,6 +23,7 @@ export class ArithmeticLowering {
     private readonly analysis: Analysis,
     private readonly types: Representation,
     private readonly fuse: boolean,
+    private readonly reciprocals?: ReadonlyMap<Value, Reciprocal>,
   ) {
     this.build = rewriter.build;
   }
@@ -144,9 +146,21 @@ export class ArithmeticLowering {
     return [x, y];
   }
 
+  private byReciprocal(op: Op): Value | undefined {
+    const { build } = this;
+    const reciprocal = this.reciprocals?.get(op.args[1]);
+    if (!reciprocal || !hasWordDividend(this.analysis, op)) return undefined;
+    const [dividend, multiplier, shift] = [op.args[0], reciprocal.multiplier, reciprocal.shift].map((value) =>
+      this.as(value, 'u32'),
+    );
+    return build.op('shr', build.op('mulHigh', build.op('shl', dividend, 1), multiplier), shift);
+  }
+
   /** The rounded quotient by integer division, if the value is one of whole numbers. */
   private quotient({ op }: Value, rounding: 'floor' | 'trunc'): Value | undefined {
     if (op?.kind !== 'div' || !op.args.every((arg) => this.analysis.kinds.isWhole(arg))) return undefined;
+    const product = this.byReciprocal(op);
+    if (product) return product;
     const operands = this.analysis.ranges.isNonZeroAt(op, op.args[1]) && this.divisionOperands(op);
     if (!operands) return undefined;
     const isUnsigned = operands[0].type[0] === 'u';
@@ -161,6 +175,8 @@ export class ArithmeticLowering {
     const operands = !ranges.of(op.results[0]).negativeZero && this.divisionOperands(op);
     if (!operands) return build.op('rem', ...op.args.map((arg) => this.as(arg, 'f64')));
     const [a, b] = operands;
+    const quotient = this.byReciprocal(op);
+    if (quotient) return build.op('sub', a, build.op('mul', build.convert(quotient, a.type), b));
     if (ranges.isNonZeroAt(op, op.args[1])) return build.op('rem', a, b);
     const isZero = build.op('eq', b, 0);
     return build.select(isZero, NaN, build.convert(build.op('rem', a, build.select(isZero, 1, b)), 'f64'));

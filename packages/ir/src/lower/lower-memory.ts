@@ -3,7 +3,7 @@ import type { Analysis } from '../analysis/analyze.js';
 import type { Bound } from '../analysis/bounds.js';
 import type { Builder } from '../builder.js';
 import { outOfBoundsText } from '../messages.js';
-import type { Op, OpOf, Value } from '../nodes.js';
+import type { AccessMarks, Op, OpOf, Value } from '../nodes.js';
 import type { Rewriter } from '../rewriter.js';
 import { bufferType, ELEMENTS, elementOf, isFloat, spaceOf, unsignedOf, type BufferType } from '../types.js';
 import { clampToByte } from './conversions.js';
@@ -84,7 +84,7 @@ export class MemoryLowering {
     return build.convert(index, types.of(op.results[0]));
   }
 
-  access(op: OpOf<'load' | 'store' | 'atomic'>, contiguous: boolean): readonly Value[] {
+  access(op: OpOf<'load' | 'store' | 'atomic'>, marks?: AccessMarks): readonly Value[] {
     const { build, types, arithmetic } = this;
     const [buffer, index, ...operands] = op.args;
     const element = elementOf(buffer.type);
@@ -100,7 +100,7 @@ export class MemoryLowering {
       index,
       types.holding([this.analysis.ranges.at(op, index)]) === 'i32' ? 'i32' : 'i64',
     );
-    const attributes = contiguous && op.kind !== 'atomic' ? { kind: op.kind, contiguous } : op;
+    const attributes = marks && op.kind !== 'atomic' ? { kind: op.kind, ...marks } : op;
     const results = build.emit(
       attributes,
       [this.rewriter.value(buffer), position, ...elements],

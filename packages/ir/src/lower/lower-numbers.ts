@@ -4,7 +4,7 @@ import { Bounds } from '../analysis/bounds.js';
 import { Kind } from '../analysis/kinds.js';
 import { countsUp, makesProgress } from '../analysis/loop-ranges.js';
 import { Builder, newValue } from '../builder.js';
-import type { Func, Label, Op, OpOf, Region, Value } from '../nodes.js';
+import type { AccessMarks, Func, Label, Op, OpOf, Region, Value } from '../nodes.js';
 import { isJump, isLoop, isPure } from '../ops.js';
 import { recognizeCountedLoops } from '../phases/recognize-counted-loops.js';
 import { simplify } from '../phases/simplify.js';
@@ -14,6 +14,7 @@ import { carriedOf } from '../walk.js';
 import { expandBigints } from './expand-bigints.js';
 import { ArithmeticLowering } from './lower-arithmetic.js';
 import { MemoryLowering } from './lower-memory.js';
+import type { Reciprocal } from './reciprocals.js';
 import { Representation } from './representation.js';
 
 export interface LoweringOptions {
@@ -22,8 +23,9 @@ export interface LoweringOptions {
   readonly fastI64: boolean;
   /** The type of `number` results. Otherwise they keep the one that they have. */
   readonly resultType?: FloatType;
-  /** The loads and stores to mark as `contiguous`. */
-  readonly contiguous?: ReadonlySet<Op>;
+  readonly marks?: ReadonlyMap<Op, AccessMarks>;
+  /** By divisor. */
+  readonly reciprocals?: ReadonlyMap<Value, Reciprocal>;
 }
 
 export interface Lowered {
@@ -47,7 +49,7 @@ class NumberLowering {
     private readonly options: LoweringOptions,
   ) {
     this.types = new Representation(analysis, options.fastI64);
-    this.arithmetic = new ArithmeticLowering(this.rewriter, analysis, this.types, options.fastFma);
+    this.arithmetic = new ArithmeticLowering(this.rewriter, analysis, this.types, options.fastFma, options.reciprocals);
     this.memory = new MemoryLowering(this.rewriter, analysis, this.types, this.arithmetic, options.boundsChecks);
   }
 
@@ -109,7 +111,7 @@ class NumberLowering {
       case 'load':
       case 'store':
       case 'atomic':
-        return this.memory.access(op, this.options.contiguous?.has(op) ?? false);
+        return this.memory.access(op, this.options.marks?.get(op));
       case 'alloc':
         return [this.memory.alloc(op)];
       case 'threadId':

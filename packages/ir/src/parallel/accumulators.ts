@@ -4,7 +4,7 @@ import type { Builder } from '../builder.js';
 import type { Value } from '../nodes.js';
 import { ELEMENTS, elementOf, sourceTypeOf, type Type } from '../types.js';
 import type { CellUpdate } from './cell-updates.js';
-import type { Fold } from './reductions.js';
+import type { Fold, Reductions } from './reductions.js';
 import type { Selection } from './selections.js';
 
 const IDENTITIES: Record<ChainOperator, number> = {
@@ -21,8 +21,17 @@ const IDENTITIES: Record<ChainOperator, number> = {
 /** Each part of a minimum or maximum may as well start from the loop's first value, whose range is tighter. */
 export const startsFromInitial = ({ operator }: Fold): boolean => operator === 'min' || operator === 'max';
 
-export const identityOf = (build: Builder, { operator, signedZero }: Fold, type: Type): Value =>
+const identityOf = (build: Builder, { operator, signedZero }: Fold, type: Type): Value =>
   build.constant(type, operator === 'add' && signedZero ? -0 : IDENTITIES[operator]);
+
+/** What each part of a loop's carried values starts from. */
+export function identitiesOf(build: Builder, { folds }: Reductions, initial: readonly Value[]): Value[] {
+  const identities = [...initial];
+  for (const fold of folds) {
+    if (!startsFromInitial(fold)) identities[fold.slot] = identityOf(build, fold, initial[fold.slot].type);
+  }
+  return identities;
+}
 
 export function combineFolds(build: Builder, { operator, wrap }: Fold, left: Value, right: Value): Value {
   const total = build.op(wrap && operator === 'mul' && left.type === 'number' ? 'imul' : operator, left, right);
@@ -43,6 +52,23 @@ export function prefersRight(
   if (!stamps) return isBetter;
   const winsTie = build.op('lt', ...(contest.strict ? stamps.toReversed() : stamps));
   return build.op('or', isBetter, build.op('and', build.op('eq', ...keys), winsTie));
+}
+
+/** The carried values after two runs of iterations, of which `left` is the earlier, so that no stamps are needed. */
+export function combineInOrder(
+  build: Builder,
+  { folds, selections }: Reductions,
+  left: readonly Value[],
+  right: readonly Value[],
+): Value[] {
+  const combined = [...left];
+  for (const fold of folds) combined[fold.slot] = combineFolds(build, fold, left[fold.slot], right[fold.slot]);
+  for (const selection of selections) {
+    const [key] = selection.slots;
+    const takesRight = prefersRight(build, selection, [left[key], right[key]]);
+    for (const slot of selection.slots) combined[slot] = build.select(takesRight, right[slot], left[slot]);
+  }
+  return combined;
 }
 
 /** The updates of one element, gathered in a variable. */

@@ -7,7 +7,7 @@ import type { Uniforms } from '../launch/uniforms.js';
 import type { Func, Label, Op, Value } from '../nodes.js';
 import { rewriteFunc, type Rewriter } from '../rewriter.js';
 import { carriedOf, constantOf } from '../walk.js';
-import { CellArithmetic, combineFolds, identityOf, prefersRight, startsFromInitial } from './accumulators.js';
+import { CellArithmetic, combineFolds, identitiesOf, prefersRight, startsFromInitial } from './accumulators.js';
 import type { CellUpdate } from './cell-updates.js';
 import { counterOf, countingOf, type Counting, type ForOp } from './counting.js';
 import type { Nest } from './nests.js';
@@ -101,10 +101,7 @@ class Parallelizer {
 
   private identities(initial: readonly Value[]): IterationState {
     const { build } = this;
-    const carried = [...initial];
-    for (const fold of this.nest.reductions.folds) {
-      if (!startsFromInitial(fold)) carried[fold.slot] = identityOf(build, fold, initial[fold.slot].type);
-    }
+    const carried = identitiesOf(build, this.nest.reductions, initial);
     const stamps = new Map(this.stampedSlots.map((slot) => [slot, build.constant('number', -1)]));
     return { carried, stamps, cells: this.cells.map(({ arithmetic }) => arithmetic.identity(this.options.exact)) };
   }

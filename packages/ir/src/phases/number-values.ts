@@ -5,12 +5,16 @@
  * loop's are also dated at its start. A store's value is never forwarded, since storing converts it.
  */
 import { Builder } from '../builder.js';
-import type { Attributes, Func, Op, Region, Value } from '../nodes.js';
+import type { Attributes, Func, Op, OpKind, Region, Value } from '../nodes.js';
 import { isLaneKind, isLoop, PURE_OPS, type PureKind, type PureOpInfo } from '../ops.js';
 import { Rewriter } from '../rewriter.js';
 import type { Type } from '../types.js';
 import { forEachOp } from '../walk.js';
 import { aliasingIn, type MayAlias } from './aliasing.js';
+
+const WRITES_FIRST_ARGUMENT: ReadonlySet<OpKind> = new Set(['store', 'storeLanes', 'storeMatrix', 'atomic']);
+const WRITES_ANYTHING: ReadonlySet<OpKind> = new Set(['barrier', 'call', 'awaitCopies', 'assembly']);
+const REPEATABLE: ReadonlySet<OpKind> = new Set(['length', 'checkIndex', 'reinterpret', 'address']);
 
 /** The writes so far. Time advances with each. */
 class WriteHistory {
@@ -21,10 +25,9 @@ class WriteHistory {
   constructor(private readonly mayAlias: (a: Value, b: Value) => boolean) {}
 
   record(op: Op): void {
-    if (op.kind === 'store' || op.kind === 'storeLanes' || op.kind === 'atomic')
-      this.lastTo.set(op.args[0], ++this.now);
+    if (WRITES_FIRST_ARGUMENT.has(op.kind)) this.lastTo.set(op.args[0], ++this.now);
     // What a `parallel` op's iterations see of memory, and what the host sees after it, are loads of their own.
-    else if (op.kind === 'barrier' || op.kind === 'call' || op.kind === 'parallel') this.lastToAll = ++this.now;
+    else if (WRITES_ANYTHING.has(op.kind) || op.kind === 'parallel') this.lastToAll = ++this.now;
   }
 
   mayHaveChanged(buffer: Value, since: number): boolean {
@@ -102,8 +105,7 @@ class NumberingBuilder extends Builder {
     if (kind === 'threadId') return `${attributes.query} ${attributes.axis} ${type} ${this.numbersOf(args).join()}`;
     if (kind === 'permute') return `${attributes.picks.join()} ${this.numbersOf(args).join()}`;
     const pure: PureOpInfo | undefined = PURE_OPS[kind as PureKind];
-    if (!pure && kind !== 'length' && kind !== 'checkIndex' && kind !== 'reinterpret' && !isLaneKind(kind))
-      return undefined;
+    if (!pure && !REPEATABLE.has(kind) && !isLaneKind(kind)) return undefined;
     const operands = this.numbersOf(args);
     if (pure?.commutative && operands[0] > operands[1]) operands.reverse();
     return `${kind} ${type} ${operands.join()}`;

@@ -1,7 +1,9 @@
 /** Turns the parser's syntax into IR: resolves names, and reads each op's attributes. */
 import type { IToken } from '#chevrotain';
+import type { MatrixShape } from '@squall/core';
+import { MATRIX_ELEMENTS } from '../matrices.js';
 import { createOp, newValue } from '../builder.js';
-import type { Attributes, Axis, Func, Label, Op, Region, Value } from '../nodes.js';
+import type { Attributes, Axis, Func, Label, MatrixLayout, Op, Region, Value } from '../nodes.js';
 import { PURE_OPS, type PureKind } from '../ops.js';
 import { ELEMENTS, type Scalar, type Type } from '../types.js';
 
@@ -125,6 +127,9 @@ class Assembler {
       case 'alloc':
       case 'reinterpret':
       case 'shuffle':
+      case 'copyAsync':
+      case 'address':
+      case 'knowsPrefix':
       case 'splat':
       case 'laneIds':
       case 'extract':
@@ -139,7 +144,21 @@ class Assembler {
         return { kind, array: this.string(op), ...this.hint(op) };
       case 'load':
       case 'store':
-        return this.flag(op, 'contiguous') ? { kind, contiguous: true } : { kind };
+        return {
+          kind,
+          ...(this.flag(op, 'contiguous') && { contiguous: true }),
+          ...(this.flag(op, 'kept') && { kept: this.number(op, 'a number') }),
+        };
+      case 'loadMatrix':
+        return { kind, side: this.choice(op, ['left', 'right']), ...this.layout(op) };
+      case 'multiplyMatrices':
+        return { kind, shape: this.shape(op) };
+      case 'storeMatrix':
+        return { kind, ...this.layout(op) };
+      case 'awaitCopies':
+        return { kind, pending: this.number(op, 'a count') };
+      case 'assembly':
+        return { kind, text: this.string(op) };
       case 'atomic':
         return { kind, operator: this.choice(op, ATOMICS) };
       case 'barrier':
@@ -172,6 +191,16 @@ class Assembler {
       default:
         return this.fail(op.kind, `There is no op ${kind}`);
     }
+  }
+
+  private shape(op: OpSyntax): MatrixShape {
+    const element = this.choice(op, Object.keys(MATRIX_ELEMENTS) as MatrixShape['element'][]);
+    const [rows, columns, depth] = [0, 1, 2].map(() => this.number(op, 'a size'));
+    return { element, rows, columns, depth };
+  }
+
+  private layout(op: OpSyntax): MatrixLayout {
+    return { shape: this.shape(op), strides: [this.number(op, 'a stride'), this.number(op, 'a stride')] };
   }
 
   private take({ kind, attributes }: OpSyntax, wanted: string, prefix = ''): IToken {

@@ -16,6 +16,7 @@
  * `%` marks a value, `^` a label and `@` a function. What has no name gets a number, a repeated name gets a suffix, and a
  * name that is no identifier is quoted. `return` is an `exit` to the function's label. Callees come before their callers.
  */
+import type { MatrixShape } from '@squall/core';
 import type { Func, Label, Op, Region, Value } from '../nodes.js';
 import type { Scalar } from '../types.js';
 import { forEachOp } from '../walk.js';
@@ -49,6 +50,8 @@ export function printScalar(value: Scalar): string {
 
 const printText = (text: readonly string[]): string => `[${text.map((part) => JSON.stringify(part)).join(', ')}]`;
 const printHint = (hint: string | undefined): string[] => (hint === undefined ? [] : ['hint', JSON.stringify(hint)]);
+const printShape = ({ element, rows, columns, depth }: MatrixShape): string[] =>
+  [element, rows, columns, depth].map(String);
 const printFlag = (name: string, set: boolean | undefined): string[] => (set ? [name] : []);
 
 class FuncPrinter {
@@ -104,7 +107,17 @@ class FuncPrinter {
         return [JSON.stringify(op.array), ...printHint(op.hint)];
       case 'load':
       case 'store':
-        return printFlag('contiguous', op.contiguous);
+        return [...printFlag('contiguous', op.contiguous), ...(op.kept === undefined ? [] : ['kept', String(op.kept)])];
+      case 'loadMatrix':
+        return [op.side, ...printShape(op.shape), ...op.strides.map(String)];
+      case 'multiplyMatrices':
+        return printShape(op.shape);
+      case 'storeMatrix':
+        return [...printShape(op.shape), ...op.strides.map(String)];
+      case 'awaitCopies':
+        return [String(op.pending)];
+      case 'assembly':
+        return [JSON.stringify(op.text)];
       case 'atomic':
         return [op.operator];
       case 'barrier':

@@ -17,18 +17,22 @@ export interface Subject {
 /** Each is worked out once, before any phase has lent names to the section's parameters. */
 const identities = new WeakMap<Section, Identity | undefined>();
 
+export function identityOf(section: Section): Identity | undefined {
+  if (!identities.has(section))
+    identities.set(
+      section,
+      attempt(() => new Identity(section.func)),
+    );
+  return identities.get(section);
+}
+
 /** Absent if the variants cannot be kept. */
 export function keyOf(subject: Subject): { key: string; identity: Identity } | undefined {
   const { section, arithmetic, fractions, settings, device } = subject;
   const builds = [SQUALL, ...(device ? [device.backend.compiler] : [])].map(versionOf);
   // Code that checks for races holds lines of the source, which no key covers.
   if (builds.includes(undefined) || settings.raceChecks) return undefined;
-  if (!identities.has(section))
-    identities.set(
-      section,
-      attempt(() => new Identity(section.func)),
-    );
-  const identity = identities.get(section);
+  const identity = identityOf(section);
   if (!identity) return undefined;
   const { perWorkItem, transient, fusedLevels } = section;
   const inputs = section.inputs.map((input) => [

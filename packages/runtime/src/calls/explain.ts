@@ -18,6 +18,8 @@ export interface LoopReport {
 export interface LaunchReport {
   /** How its iterations are given to threads, in words. */
   readonly schedule: string;
+  /** What `tune` may change in the schedule: each knob's value, and those that it offers. */
+  readonly knobs: Readonly<Record<string, { readonly value: number; readonly options: readonly number[] }>>;
   /** How many index checks are left in its code. */
   readonly boundsChecks: number;
 }
@@ -70,6 +72,7 @@ export function explainTask(task: Task): Report {
     loops,
     launches: launches.map(({ schedule, lowered }) => ({
       schedule: schedule.description,
+      knobs: Object.fromEntries(schedule.knobs.map(({ name, ...knob }) => [name, knob])),
       boundsChecks: lowered.remainingChecks,
     })),
   };

@@ -25,6 +25,11 @@ export interface AccelerateOptions<Args extends unknown[] = unknown[]> {
    * work-items miss, or a read of local memory that nothing has written.
    */
   readonly raceChecks?: boolean;
+  /**
+   * `true` times other schedules for each launch on a GPU, once, and keeps the fastest on disk. An object sets some of
+   * the `knobs` that `explain` reports; a launch ignores a name or value that it does not offer.
+   */
+  readonly tune?: boolean | Readonly<Record<string, number>>;
   /** Adds the device's times to the profile. `'console'` also prints it. */
   readonly profiler?: 'silent' | 'console' | false;
   /** For a kernel that takes a `KernelContext`: its grid, or a function from its arguments to one. */
@@ -67,6 +72,10 @@ const CHECKS: Record<keyof AccelerateOptions, Check> = {
   precision: oneOf('auto', 'exact', 'fast'),
   boundsChecks: oneOf(true, false),
   requireParallel: oneOf(true, false),
+  tune: must(
+    'true, false or an object of knobs and numbers',
+    (tune) => typeof tune === 'boolean' || (isRecord(tune) && Object.values(tune).every(Number.isFinite)),
+  ),
   raceChecks: oneOf(true, false),
   profiler: oneOf('silent', 'console', false),
   grid: must(
@@ -95,7 +104,7 @@ export function checkOptions(options: unknown = {}): AccelerateOptions {
 }
 
 export function settingsOf(
-  { precision = 'auto', boundsChecks = true, raceChecks = false, compilerFlags = {} }: AccelerateOptions,
+  { precision = 'auto', boundsChecks = true, raceChecks = false, compilerFlags = {}, tune }: AccelerateOptions,
   device?: DeviceHandle,
 ): CodeSettings {
   const own = Object.entries(compilerFlags).filter(([backend]) => backend.toLowerCase() === device?.backend.name);
@@ -103,6 +112,7 @@ export function settingsOf(
     precision,
     boundsChecks: boundsChecks || raceChecks,
     raceChecks,
+    ...(tune && (tune === true ? { tune } : { tuning: { ...tune } })),
     compilerFlags: own.flatMap(([, flags]) => (typeof flags === 'string' ? (flags.match(/\S+/g) ?? []) : flags)),
   };
 }

@@ -1,5 +1,5 @@
 /** The order of the phases, from a translated function to a backend's code. */
-import { EMULATE_F64, type Artifact } from '@squall/backend-sdk';
+import { EMULATE_F64, EXPAND_HALVES, type Artifact } from '@squall/backend-sdk';
 import { DeviceError, type Target } from '@squall/core';
 import {
   hoistInvariants,
@@ -18,7 +18,7 @@ import {
   type Pass,
   type Specialization,
 } from '@squall/ir';
-import { makeAtomicsPlain, schedule, vectorize, type Schedule } from '@squall/scheduler';
+import { makeAtomicsPlain, schedule, ThreadPlanner, vectorize, type Schedule, type Tuning } from '@squall/scheduler';
 import { runStored } from '../cache/stored-phase.js';
 import type { DeviceHandle } from '../devices/device.js';
 import { observer } from '../observer.js';
@@ -33,6 +33,10 @@ export interface CodeSettings {
   readonly boundsChecks: boolean;
   readonly raceChecks?: boolean;
   readonly compilerFlags: readonly string[];
+  /** Whether each launch's schedule is to be searched for. */
+  readonly tune?: boolean;
+  /** The user's knobs, or one candidate of that search. */
+  readonly tuning?: Tuning;
 }
 
 /** A function without its ops. */
@@ -106,13 +110,18 @@ export function generate(specialization: Specialization, device: DeviceHandle, s
   const { target, backend, description } = device;
   const { func, perWorkItem } = specialization.section;
   const { precision } = settings;
-  const lowered = specialization.lower(target, settings.boundsChecks);
+  const planner = target.kind === 'gpu' ? new ThreadPlanner(target, settings.tuning) : undefined;
+  const lowered = specialization.lower(target, settings.boundsChecks, planner);
   if (lowered.localBytes > target.localMemoryBytes) {
     const message = `The local arrays of ${func.name} take ${lowered.localBytes} bytes, and ${description.id} has ${target.localMemoryBytes}`;
     throw new DeviceError('DEVICE_LIMIT', message);
   }
-  const scheduled = internalStep('schedule', func, () => schedule(lowered, perWorkItem, target));
-  const passes = [...(target.f64 ? [] : EMULATE_F64), ...backend.compiler.passes(target, precision)];
+  const scheduled = internalStep('schedule', func, () => schedule(lowered, perWorkItem, target, planner));
+  const passes = [
+    ...(target.halves ? [] : [EXPAND_HALVES]),
+    ...(target.f64 ? [] : EMULATE_F64),
+    ...backend.compiler.passes(target, precision),
+  ];
   const kernels = scheduled.kernels.map((kernel) => legalize(kernel, passes, target));
   const emit = (module: KernelModule): Artifact => backend.compiler.emit(module, target);
   const artifact = internalStep(`emit (${backend.name})`, func, () => emit({ kernels, precision }));

@@ -26,6 +26,7 @@ import {
   type Value,
   type Verdict,
 } from '@squall/ir';
+import { scansInOnePass, type Tuning } from '@squall/scheduler';
 import { obtainVariant } from '../cache/stored-variants.js';
 import type { DeviceHandle } from '../devices/device.js';
 import { Estimator } from '../devices/workload.js';
@@ -42,6 +43,7 @@ import { verifiesEveryPhase } from './verification.js';
 export interface Launchable extends Code {
   kernels?: readonly LoadedKernel[];
   groupSize?: number;
+  isTuned?: boolean;
 }
 
 /** What becomes of a section. */
@@ -142,7 +144,7 @@ export class Program {
 
   /** With no device, it gives verdicts and no code. */
   compilerFor(settings: CodeSettings, device?: DeviceHandle): SectionCompiler {
-    const key = `${device?.description.id} ${settings.precision} ${settings.boundsChecks} ${settings.raceChecks} ${settings.compilerFlags.join('\n')}`;
+    const key = `${device?.description.id} ${settings.precision} ${settings.boundsChecks} ${settings.tune ?? JSON.stringify(settings.tuning)} ${settings.raceChecks} ${settings.compilerFlags.join('\n')}`;
     if (!this.compilers.has(key)) {
       if (device) refuseF64(this.translation, settings.precision, device);
       this.compilers.set(key, new SectionCompiler(this.translation, this.fractions, settings, device));
@@ -181,6 +183,17 @@ export class SectionCompiler {
     });
   }
 
+  /** Its `values` are the sample's. */
+  tunedVariantFor(section: Section, sample: LaunchSample, tuning: Tuning): Variant<Decision> {
+    const variant = this.obtain(section, sample, false, { ...this.settings, tuning });
+    variant.values.update(sample.numbers);
+    return variant;
+  }
+
+  replace(section: Section, old: Variant<Decision>, variant: Variant<Decision>): void {
+    this.variants.get(section)?.replace(old, variant);
+  }
+
   *load(code: Launchable, counters: Counters): Work<readonly LoadedKernel[]> {
     const start = performance.now();
     code.kernels ??= yield* this.device!.modules.load(code.artifact, this.settings.compilerFlags, counters);
@@ -188,10 +201,15 @@ export class SectionCompiler {
     return code.kernels;
   }
 
-  private obtain(section: Section, sample: LaunchSample, lenient: boolean): Variant<Decision> {
-    const { arithmetic, fractions, settings, device } = this;
+  private obtain(
+    section: Section,
+    sample: LaunchSample,
+    lenient: boolean,
+    settings = this.settings,
+  ): Variant<Decision> {
+    const { arithmetic, fractions, device } = this;
     const compile = (launch: LaunchSample, guardsLess: boolean): Variant<Decision> =>
-      internalStep('specialize', section.func, () => this.compile(section, launch, guardsLess));
+      internalStep('specialize', section.func, () => this.compile(section, launch, guardsLess, settings));
     const variant = obtainVariant({ section, arithmetic, fractions, settings, device }, sample, lenient, compile);
     const narrowing = variant.product.code?.narrowing;
     if (narrowing && this.owesWarning) {
@@ -201,7 +219,7 @@ export class SectionCompiler {
     return variant;
   }
 
-  private compile(section: Section, sample: LaunchSample, lenient: boolean): Variant<Decision> {
+  private compile(section: Section, sample: LaunchSample, lenient: boolean, settings: CodeSettings): Variant<Decision> {
     const { arithmetic, fractions, device } = this;
     const reorder = device?.target.kind !== 'cpu' || device.target.simd !== undefined;
     if (device) observer?.compiler?.began('section', section.func);
@@ -211,6 +229,7 @@ export class SectionCompiler {
       lenient,
       reorder,
       shortestScan: shortestScanOn(device?.target),
+      scansInOnePass: device && scansInOnePass(device.target),
       raceChecks: this.settings.raceChecks,
       ...(device ? phaseOptions() : { verify: verifiesEveryPhase() }),
     });
@@ -220,7 +239,7 @@ export class SectionCompiler {
       const verdicts = device ? undefined : specialization.verdictsByOrigin();
       return new Variant(termsOf(bounds, boundsAmong(pieces?.sources)), { descends, pieces, verdicts });
     }
-    const code = generate(specialization, device, this.settings);
+    const code = generate(specialization, device, settings);
     const { sources, counts, footprints, lanePlan } = code.lowered;
     const needed = [...boundsAmong(sources), ...counts, ...[...footprints.values()].flatMap(boundsOfFootprint)];
     if (lanePlan) needed.push(lanePlan.work);

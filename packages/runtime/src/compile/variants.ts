@@ -66,4 +66,9 @@ export class Variants<Product> {
     } else if (best.at > 0) entries.unshift(...entries.splice(best.at, 1));
     return entries[0].variant;
   }
+
+  replace(old: Variant<Product>, variant: Variant<Product>): void {
+    const at = this.entries.findIndex((entry) => entry.variant === old);
+    if (at >= 0) this.entries[at] = { ...this.entries[at], variant };
+  }
 }

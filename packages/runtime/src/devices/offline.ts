@@ -1,7 +1,8 @@
 /** Devices that are only described, so that code can be generated for hardware that is not there. */
 import { inspect } from 'node:util';
 import type { DeviceInfo, Driver } from '@squall/backend-sdk';
-import { DeviceError, type Simd, type Target } from '@squall/core';
+import { DeviceError, type MatrixShape, type Simd, type Target } from '@squall/core';
+import { MATRIX_ELEMENTS } from '@squall/ir';
 import { DeviceHandle, type Device } from './device.js';
 import { backends } from './registry.js';
 
@@ -11,6 +12,7 @@ const isAtLeast = (least: number) => (value: unknown) => Number.isSafeInteger(va
 const isString = (value: unknown): boolean => typeof value === 'string';
 
 const FLAG: Rule = ['true or false', (value) => typeof value === 'boolean'];
+const OPTIONAL_FLAG: Rule = ['true, false or absent', (value) => value === undefined || typeof value === 'boolean'];
 const COUNT: Rule = ['a positive whole number', isAtLeast(1)];
 const SHAPE: Rule = [
   'three positive whole numbers',
@@ -26,13 +28,18 @@ function isSimd(value: unknown): boolean {
   return [16, 32, 64].includes(bytes!) && [registers, cacheBytes].every(isAtLeast(1)) && typeof masks === 'boolean';
 }
 
+function isMatrixShape(value: unknown): boolean {
+  const { element, rows, columns, depth } = Object(value) as Partial<MatrixShape>;
+  return Object.hasOwn(MATRIX_ELEMENTS, element!) && [rows, columns, depth].every((size) => size && WIDTH[1](size));
+}
+
 const RULES: Record<keyof Target, Rule> = {
   architecture: ['a string', isString],
   kind: ["'gpu' or 'cpu'", (value) => value === 'gpu' || value === 'cpu'],
   f64: FLAG,
   fastFma: FLAG,
   fastI64: FLAG,
-  lacksAtomics64: ['true, false or absent', (value) => value === undefined || typeof value === 'boolean'],
+  lacksAtomics64: OPTIONAL_FLAG,
   computeUnits: COUNT,
   maxGroupSize: COUNT,
   maxGroupShape: SHAPE,
@@ -40,6 +47,13 @@ const RULES: Record<keyof Target, Rule> = {
   localMemoryBytes: ['a whole number', isAtLeast(0)],
   subgroupSize: WIDTH,
   vectorBytes: WIDTH,
+  forwardProgress: OPTIONAL_FLAG,
+  halves: OPTIONAL_FLAG,
+  matrices: [
+    'absent, or an array of { element, rows, columns, depth }',
+    (value) => value === undefined || (Array.isArray(value) && value.every(isMatrixShape)),
+  ],
+  asyncCopies: OPTIONAL_FLAG,
   simd: ['absent, or { bytes, registers, masks, cacheBytes }', (value) => value === undefined || isSimd(value)],
   features: ['an array of strings', (value) => Array.isArray(value) && value.every(isString)],
 };

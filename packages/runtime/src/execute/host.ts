@@ -16,21 +16,24 @@ import {
   type Section,
   type Op,
 } from '@squall/ir';
-import type { Launchable } from '../compile/program.js';
+import type { Decision, Launchable } from '../compile/program.js';
 import { BatchedLoop } from './batches.js';
 import { endsFunction } from './ending.js';
 import { volumeOf } from './grid.js';
 import { HostMemory } from './host-memory.js';
-import { argumentsOf, HostValues } from './host-values.js';
+import { argumentsOf, HostValues, sampleOf } from './host-values.js';
 import { Launch } from './launch.js';
 import { splitLoop } from './split.js';
 import { runStep, type Execution, type Jump, type Outcome, type Task } from './task.js';
+import { tuneVariant } from './tune.js';
 import { variantFor } from './variant.js';
 import type { Work } from './work.js';
 
 /** It has no memory to reach, and is sure to end. NVIDIA's OpenCL refuses to build a kernel that has no parameters. */
 const hasNoEffect = ({ mayNotEnd, artifact }: Launchable): boolean =>
   !mayNotEnd && !artifact.entries[0].params.some((type) => isBuffer(type));
+
+const isTunable = ({ code }: Decision): boolean => code?.isTuned !== true && Boolean(code?.schedule.knobs.length);
 
 class Host {
   private readonly values = new HostValues();
@@ -165,7 +168,10 @@ class Host {
     const { task } = this;
     const { batching, trace } = execution;
     const inputs = this.values.inputsOf(section);
-    const { product, values } = variantFor(execution, task, section, inputs);
+    let variant = variantFor(execution, task, section, inputs);
+    if (task.settings.tune && !batching && isTunable(variant.product))
+      variant = yield* tuneVariant(execution, task, section, [inputs, sampleOf(inputs, execution.memory)], variant);
+    const { product, values } = variant;
     const { code, pieces } = product;
     let scalars: readonly Datum[];
     if (pieces) {

@@ -1,5 +1,5 @@
 /** One launch of a section: the transfers that it needs, its arguments, and what it reports. */
-import type { DeviceBuffer, KernelArgument, LoadedKernel } from '@squall/backend-sdk';
+import type { Command, DeviceBuffer, KernelArgument, LoadedKernel } from '@squall/backend-sdk';
 import { float64ToBits } from '@squall/core';
 import { splitBigint, type BoundEvaluator, type Datum, type Scalar } from '@squall/ir';
 import {
@@ -13,11 +13,20 @@ import {
   type Geometry,
 } from '@squall/scheduler';
 import type { Launchable } from '../compile/program.js';
+import type { Allocation } from '../memory/allocation.js';
 import { checkGroupFits, volumeOf } from './grid.js';
-import type { PendingReport, Stream } from './stream.js';
+import type { PendingReport } from './stream.js';
 import type { Execution, LaunchCommand, Step, Task } from './task.js';
 import { bringTraffic, noteTraffic, signatureOf, trafficOf, type Traffic } from './traffic.js';
 import type { Work } from './work.js';
+
+type Borrow = (bytes: number) => DeviceBuffer;
+
+const commandsFor = (
+  kernels: readonly LoadedKernel[],
+  geometries: readonly Geometry[],
+  args: readonly KernelArgument[],
+): LaunchCommand[] => kernels.map((kernel, at) => ({ kind: 'launch', kernel, args, ...geometries[at] }));
 
 export class Launch implements Step {
   readonly scalars: readonly KernelArgument[];
@@ -76,14 +85,16 @@ export class Launch implements Step {
     let printed: DataView | undefined;
     try {
       const borrow = (bytes: number): DeviceBuffer => scratch[scratch.push(device.pool.take(bytes)) - 1];
-      const log = layout.logs ? borrow(4 * LOG_WORDS) : undefined;
-      const args = this.argumentsFor(volumeOf(geometries[0].groupCount), log, borrow, stream);
-      if (log) stream.clear(log, 0, log.bytes);
+      const cleared: Borrow = (bytes) => {
+        const buffer = borrow(bytes);
+        stream.clear(buffer, 0, bytes);
+        return buffer;
+      };
+      const log = layout.logs ? cleared(4 * LOG_WORDS) : undefined;
+      this.report = layout.words > 0 ? stream.reportFor(layout) : undefined;
+      const args = this.argumentsFor(geometries, { log, report: this.report?.buffer }, { borrow, cleared });
       execution.onLaunch?.(code.artifact, geometries[0]);
-      this.commands = kernels.map((kernel, at) => {
-        const { groupCount, groupSize } = geometries[at];
-        return { kind: 'launch', kernel, args, groupCount, groupSize };
-      });
+      this.commands = commandsFor(kernels, geometries, args);
       for (const command of this.commands) stream.launch(command);
       noteTraffic(traffic, device, execution);
       printed = log && stream.peek(log, log.bytes);
@@ -98,23 +109,47 @@ export class Launch implements Step {
     return this.results();
   }
 
+  /** Commands that leave no trace, given stand-ins for what it writes. Absent if the device cannot run its groups. */
+  *inIsolation(standIns: ReadonlyMap<Allocation, DeviceBuffer>, borrow: Borrow): Work<Command[] | undefined> {
+    const { schedule } = this.code;
+    const kernels = this.code.kernels ?? (yield* this.load());
+    const geometries = this.geometries(kernels);
+    if (volumeOf(geometries[0].groupSize) > kernels[0].maxGroupSize) return undefined;
+    const clears: Command[] = [];
+    const cleared: Borrow = (bytes) => {
+      const buffer = borrow(bytes);
+      clears.push({ kind: 'clear', buffer, offset: 0, bytes });
+      return buffer;
+    };
+    const { words, logs } = schedule.report;
+    const reports = {
+      log: logs ? cleared(4 * LOG_WORDS) : undefined,
+      report: words > 0 ? cleared(4 * words) : undefined,
+    };
+    const args = this.argumentsFor(geometries, reports, { borrow, cleared }, standIns);
+    return [...clears, ...commandsFor(kernels, geometries, args)];
+  }
+
   private argumentsFor(
-    groups: number,
-    log: DeviceBuffer | undefined,
-    borrow: (bytes: number) => DeviceBuffer,
-    stream: Stream,
+    [{ groupCount }]: readonly Geometry[],
+    { log, report }: { log?: DeviceBuffer; report?: DeviceBuffer },
+    { borrow, cleared }: Record<'borrow' | 'cleared', Borrow>,
+    standIns?: ReadonlyMap<Allocation, DeviceBuffer>,
   ): KernelArgument[] {
     const { lowered, schedule } = this.code;
+    const groups = volumeOf(groupCount);
     const own = lowered.sources.map((source, at) => {
       const input = 'input' in source && this.inputs[source.input];
       if (typeof input !== 'object') return this.scalars[at];
-      return this.execution.memory.allocationOf(input).bufferOn(this.task.device);
+      const allocation = this.execution.memory.allocationOf(input);
+      return standIns?.get(allocation) ?? allocation.bufferOn(this.task.device);
     });
-    const { extras, report: layout } = schedule;
-    const partials = extras.map((extra) => (extra.kind === 'partials' ? borrow(groups * extra.bytes) : undefined));
-    this.report = layout.words > 0 ? stream.reportFor(layout) : undefined;
-    const report = this.report?.buffer;
-    return [...own, ...extras.map(({ kind }, at) => ({ groups, log, report, partials: partials[at] })[kind]!)];
+    const extras = schedule.extras.map((extra) =>
+      extra.kind === 'partials'
+        ? (extra.cleared ? cleared : borrow)((groups + 1) * extra.bytes)
+        : { groups, log, report }[extra.kind]!,
+    );
+    return [...own, ...extras];
   }
 
   private *load(): Work<readonly LoadedKernel[]> {

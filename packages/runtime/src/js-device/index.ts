@@ -3,9 +3,11 @@ import { constants } from 'node:buffer';
 import { totalmem } from 'node:os';
 import {
   entryPointsOf,
+  EXPAND_HALVES,
   expandArithmetic,
   expandAtomics,
   expandMath,
+  expandMatrices,
   SDK_VERSION,
   type Backend,
   type Compiler,
@@ -31,6 +33,8 @@ const compiler: Compiler = {
   passes: (target) =>
     isStandIn(target)
       ? [
+          expandMatrices(target.subgroupSize),
+          EXPAND_HALVES,
           expandMath({ native: () => false }),
           expandAtomics({ native: hasAtomic }),
           expandArithmetic({ native: () => false }),

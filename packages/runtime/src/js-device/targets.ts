@@ -19,7 +19,7 @@ export const JS_TARGET: Target = {
   features: [],
 };
 
-/** An NVIDIA H100 SXM. Local memory is what a kernel gets without opting in to more. */
+/** An NVIDIA H100 SXM. */
 export const H100_TARGET: Target = {
   architecture: 'sm_90',
   kind: 'gpu',
@@ -30,9 +30,19 @@ export const H100_TARGET: Target = {
   maxGroupSize: 1024,
   maxGroupShape: [1024, 1024, 64],
   maxGroupCount: [INT32_MAX, 65535, 65535],
-  localMemoryBytes: 48 * 1024,
+  localMemoryBytes: 227 * 1024,
   subgroupSize: 32,
   vectorBytes: 16,
+  forwardProgress: true,
+  halves: true,
+  matrices: [
+    { element: 'f16', rows: 16, columns: 16, depth: 16 },
+    { element: 'bf16', rows: 16, columns: 16, depth: 16 },
+    { element: 'i8', rows: 16, columns: 16, depth: 32 },
+    { element: 'u8', rows: 16, columns: 16, depth: 32 },
+    { element: 'f64', rows: 16, columns: 16, depth: 8 },
+  ],
+  asyncCopies: true,
   features: ['cuda-13.0'],
 };
 

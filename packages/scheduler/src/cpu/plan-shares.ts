@@ -1,30 +1,13 @@
 /** Chooses how a CPU with a vector unit runs a section's `parallel` op. */
 import type { Simd, Target } from '@squall/core';
-import {
-  allOps,
-  findContraction,
-  someOp,
-  type LanePlan,
-  type OpOf,
-  type Rewrite,
-  type Rewriter,
-  type Value,
-} from '@squall/ir';
+import { allOps, findContraction, someOp, type LanePlan, type OpOf } from '@squall/ir';
 import type { Frame } from '../frame.js';
-import type { ParallelLoop } from '../parallel-loop.js';
 import { MOST_COPIES } from '../private-bins.js';
+import type { Shares } from '../shares.js';
 import { chooseWidth } from '../vectorize/width.js';
 import { chooseTiling, ContractionWriter } from './contraction.js';
-import type { Cuts } from './cuts.js';
 import { isBetterInOneLane } from './plain-atomics.js';
 import { runShare } from './shares.js';
-
-export interface SharePlan {
-  readonly cuts: Cuts;
-  readonly description: string;
-  /** Writes one group's work, and gives its totals. */
-  run(loop: ParallelLoop, rewriter: Rewriter, rewrite: Rewrite): readonly Value[];
-}
 
 /** The lines that this many strided lanes touch stay in the nearest cache, even if they all fall into a few of its sets. */
 const TRANSPOSED_TILE = 16;
@@ -38,7 +21,7 @@ export function planShares(
   plan: LanePlan,
   target: Target,
   simd: Simd,
-): SharePlan {
+): Shares {
   const { axis = parallel.rank - 1 } = plan;
   const contraction = plan.contracts ? findContraction(parallel) : undefined;
   if (contraction) {

@@ -19,6 +19,8 @@ export interface Scan extends Counting {
   readonly reductions: Reductions;
   /** The loop's writes, and what only they need. Without these, it computes just its totals. */
   readonly outputs: ReadonlySet<Op>;
+  /** Whether several iterations may update one element. */
+  readonly sharesUpdates: boolean;
 }
 
 /** How the carried values combine, in a copy of the loop that lacks its outputs. */
@@ -92,5 +94,5 @@ export function findScan(analysis: Analysis, loop: ForOp, allocationOf: Allocati
   const exempt = findAppends(analysis, loop, accesses, allocationOf);
   const sharing = findConflict(analysis, loop, { scope: loop, fixed: new Set(), vouched: false, exempt }, allocationOf);
   const counting = 'scratch' in sharing && sharing.scratch.length === 0 && countingOf(ranges, loop);
-  return counting ? { ...counting, loop, reductions, outputs } : undefined;
+  return counting ? { ...counting, loop, reductions, outputs, sharesUpdates: sharing.updates.size > 0 } : undefined;
 }

@@ -11,7 +11,7 @@ import type { Func, Label, Op, Value } from '../../nodes.js';
 import { rewriteFunc, type Rewriter } from '../../rewriter.js';
 import { bufferType, type ElementType } from '../../types.js';
 import { carriedOf } from '../../walk.js';
-import { combineFolds, identityOf, prefersRight, startsFromInitial } from '../accumulators.js';
+import { combineInOrder, identitiesOf } from '../accumulators.js';
 import type { Scan } from './find-scan.js';
 
 type Values = readonly Value[];
@@ -62,15 +62,12 @@ class ScanWriter {
 
   write(): Values {
     const { build, scan, initial } = this;
-    const starts = [...initial];
-    for (const fold of scan.reductions.folds) {
-      if (!startsFromInitial(fold)) starts[fold.slot] = identityOf(build, fold, initial[fold.slot].type);
-    }
+    const starts = identitiesOf(build, scan.reductions, initial);
     this.forEachRun((run) => this.store(run, this.iterate(run, starts, scan.outputs)));
     const results = build.for({ start: 0, end: this.runs, name: 'run' }, initial, (run, before) => {
       const own = this.load(run);
       this.store(run, before);
-      return this.combine(before, own);
+      return combineInOrder(build, scan.reductions, before, own);
     });
     this.forEachRun((run) => {
       const before = this.load(run).map((value, slot) => this.narrow(value, slot));
@@ -100,19 +97,6 @@ class ScanWriter {
       body.bind(scan.loop.regions[0].params, [counter, ...carried]);
       body.ops(scan.loop.regions[0].ops);
     });
-  }
-
-  private combine(left: Values, right: Values): Values {
-    const { build } = this;
-    const { folds, selections } = this.scan.reductions;
-    const combined = [...left];
-    for (const fold of folds) combined[fold.slot] = combineFolds(build, fold, left[fold.slot], right[fold.slot]);
-    for (const selection of selections) {
-      const [key] = selection.slots;
-      const takesRight = prefersRight(build, selection, [left[key], right[key]]);
-      for (const slot of selection.slots) combined[slot] = build.select(takesRight, right[slot], left[slot]);
-    }
-    return combined;
   }
 
   private store(run: Value, values: Values): void {
