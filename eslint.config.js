@@ -18,7 +18,9 @@ const ARROWS = {
   'drivers-native': ['backend-sdk'],
   'backend-wasm': ['backend-sdk'],
   'backend-*': ['backend-sdk', 'drivers-native'],
-  'library-*': ['backend-sdk', 'drivers-native'],
+  'library-sdk': ['core', 'drivers-native'],
+  'library-checks': ['api', 'library-cublas', 'library-cudnn', 'library-cufft', 'library-cusparse', 'library-sdk'],
+  'library-*': ['library-sdk'],
   conformance: ['api'],
   cli: ['api', 'backend-sdk', 'benchmarks', 'conformance', 'examples', 'ir', 'runtime'],
 };

@@ -116,6 +116,14 @@ if ! find_cuda_headers >/dev/null; then
     problems+=('For cuda.h, install micromamba or the CUDA toolkit')
 fi
 
+# The headers of NVIDIA's libraries, and those that they include. The libraries themselves are gigabytes.
+has_library_headers() { [[ -e $devices/library-headers/include/cudnn.h ]]; }
+if ! has_library_headers; then
+  echo "Installing the libraries' headers"
+  conda_install "$devices/library-headers" libcublas-dev=13 libcufft-dev=12 libcudnn-dev=9 libcusparse-dev=12 \
+    cuda-{cudart-dev,crt-dev,cccl}_linux-64=13 || problems+=("For the libraries' headers, install micromamba")
+fi
+
 # NVRTC 13 has dropped the oldest cards, so both versions are in use.
 for version in 12 13; do
   [[ -e $devices/nvrtc-$version/lib/libnvrtc.so.$version ]] && continue
@@ -149,6 +157,7 @@ has_llvm_bindings || problems+=('For llvm-bindings, install npm and llvm-14-dev'
   # PoCL takes a second or more to build a kernel that it has not seen.
   printf 'export POCL_CACHE_DIR=%q\n' "$devices/pocl-cache"
   if folder=$(find_cuda_headers); then printf 'export SQUALL_CUDA_HEADERS=%q\n' "$folder"; fi
+  if has_library_headers; then printf 'export SQUALL_TEST_LIBRARY_HEADERS=%q\n' "$devices/library-headers"; fi
   for version in 12 13; do
     library=$devices/nvrtc-$version/lib/libnvrtc.so.$version
     if [[ -e $library ]]; then printf 'export SQUALL_TEST_NVRTC_%s=%q\n' "$version" "$library"; fi

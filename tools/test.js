@@ -22,7 +22,7 @@ async function runSuite(name) {
 
 /** Two packages at a time, because vitest leaves a core free. The backends take longest, so they start first. */
 async function runSuites(names) {
-  const isSlow = (name) => Number(/backend-(?!sdk)|^tools$/.test(name));
+  const isSlow = (name) => Number(/backend-(?!sdk)|library-checks|^tools$/.test(name));
   const queue = names.toSorted((a, b) => isSlow(b) - isSlow(a));
   const results = [];
   async function drain() {

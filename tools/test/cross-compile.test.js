@@ -21,7 +21,9 @@ const PLATFORMS = [
   { name: 'macOS on arm64', target: 'aarch64-macos', offset: 4, machine: '0c000001' },
 ];
 
+// The libraries' plug-ins reach the system only through drivers-native.
 const nativeRoots = readdirSync(join(root, 'packages'))
+  .filter((name) => !name.startsWith('library-'))
   .map((name) => join(root, 'packages', name, 'native'))
   .filter((folder) => existsSync(folder));
 const sources = nativeRoots.flatMap((folder) =>

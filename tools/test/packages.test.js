@@ -222,6 +222,7 @@ describe('squall, from a tarball', () => {
     for (const { name, status } of found)
       expect(status).toMatch(isExpected(name) ? 'works' : /works|no device|not built/);
     expect(await run(data, [bin, 'example', 'vector-add'])).toContain('verified');
+    expect(await run(data, ['node', '-p', 'require("squall/cufft").rfft.name'])).toBe('rfft\n');
     expect(await run(data, [bin, 'bench', 'saxpy', '--size', 'tiny'])).toMatch(/^saxpy .*×$/m);
   });
 

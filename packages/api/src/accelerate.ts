@@ -1,4 +1,5 @@
 import { inspect } from 'node:util';
+import { describerOf } from '@squall/core';
 import { AcceleratedFunction, checkOptions, type AccelerateOptions, type Profile, type Report } from '@squall/runtime';
 import type { WithDeviceArrays } from './device-array.js';
 
@@ -23,6 +24,7 @@ export function accelerate<Args extends unknown[], Result>(
   options?: AccelerateOptions<NoInfer<Args>>,
 ): Accelerated<Args, Result> {
   if (typeof fn !== 'function') throw new TypeError(`accelerate takes a function, not ${inspect(fn, { depth: 0 })}`);
+  if (describerOf(fn)) throw new TypeError(`${fn.name} is a library's routine. Add it to a TaskGraph with libraryTask`);
   const accelerated = new AcceleratedFunction(fn as never, checkOptions(options));
   const members = {
     sync: (...args: unknown[]) => accelerated.callSync(args),

@@ -4,6 +4,7 @@ export type {
   CompileErrorCode,
   DeviceErrorCode,
   KernelErrorCode,
+  Routine,
   SourceLocation,
   Target,
   TypedArray,
@@ -32,6 +33,7 @@ export { DeviceArray, type DeviceArrayOptions, type WithDeviceArrays } from './d
 export { ExecutionPlan, type ExecutionResult } from './execution-plan.js';
 export type { ExportedKernel } from './exported.js';
 export { GridScheduler } from './grid-scheduler.js';
+export type { LibraryArguments } from './library.js';
 export { param, type Param } from './param.js';
 export type { PrebuiltArgument, PrebuiltKernel } from './prebuilt.js';
 export { DataTransferMode, TaskGraph, type ImmutableTaskGraph, type TaskArguments } from './task-graph.js';

@@ -1,8 +1,10 @@
 import { inspect } from 'node:util';
+import { describerOf, type Routine } from '@squall/core';
 import type { Declaration, GraphSpec, TaskSpec } from '@squall/runtime';
 import { typedArraysOf, type Transferable } from './arrays.js';
 import type { WithDeviceArrays } from './device-array.js';
 import { exportedSpec, type ExportedKernel } from './exported.js';
+import { librarySpec, type LibraryArguments } from './library.js';
 import { Param } from './param.js';
 import { prebuiltSpec, type PrebuiltKernel } from './prebuilt.js';
 
@@ -49,20 +51,21 @@ export class TaskGraph {
     checkName("graph's name", name);
   }
 
-  /** Adds a call of `fn`. A plan knows it as `name.id`. */
+  /** Adds a call of `fn`. A plan knows it as `name.id`. A library's routine is compiled from its definition. */
   task<Args extends unknown[]>(id: string, fn: (...args: Args) => unknown, ...args: TaskArguments<NoInfer<Args>>): this;
   task(id: string, fn: (...args: never[]) => unknown, ...args: unknown[]): this {
     const fullId = this.#newId(id);
     if (typeof fn !== 'function')
       throw new TypeError(`The task ${fullId} needs a function, not ${inspect(fn, { depth: 0 })}`);
+    const describe = describerOf(fn);
+    if (describe) return this.#add(librarySpec(fullId, describe, args, false));
     const variables = args.filter((arg) => arg instanceof Param);
-    this.#tasks.push({
+    return this.#add({
       id: fullId,
       variables,
       fn,
       args: () => args.map((arg) => (arg instanceof Param ? arg.value : arg)),
     });
-    return this;
   }
 
   /** Adds a kernel that is in a file, which is read now. It needs a grid, as a `KernelContext` task does. */
@@ -72,8 +75,26 @@ export class TaskGraph {
   prebuiltTask(id: string, kernel: PrebuiltKernel | ExportedKernel): this {
     const fullId = this.#newId(id);
     const isExported = (each: unknown): each is ExportedKernel => 'manifest' in Object(each);
-    this.#tasks.push(isExported(kernel) ? exportedSpec(fullId, kernel) : prebuiltSpec(fullId, kernel));
-    return this;
+    return this.#add(isExported(kernel) ? exportedSpec(fullId, kernel) : prebuiltSpec(fullId, kernel));
+  }
+
+  /**
+   * Adds a call of a vendor's library, on the buffers and queue of the other tasks. Its arguments are checked now. A device
+   * of another vendor's compiles the routine's definition, and `profile.libraries` says which ran.
+   */
+  libraryTask<Args extends unknown[]>(
+    id: string,
+    routine: Routine<Args>,
+    ...args: LibraryArguments<NoInfer<Args>>
+  ): this;
+  libraryTask(id: string, routine: unknown, ...args: unknown[]): this {
+    const fullId = this.#newId(id);
+    const describe = describerOf(routine);
+    if (describe) return this.#add(librarySpec(fullId, describe, args, true));
+    const given = inspect(routine, { depth: 0 });
+    throw new TypeError(
+      `The task ${fullId} needs a library's routine, such as gemm, not ${given}. Add a kernel with task()`,
+    );
   }
 
   /** Copies arrays to the device before the graph's tasks. */
@@ -111,6 +132,11 @@ export class TaskGraph {
     const snapshot = new ImmutableTaskGraph(this.name);
     specs.set(snapshot, { name: this.name, tasks: [...this.#tasks], declarations: [...this.#declarations] });
     return Object.freeze(snapshot) as ImmutableTaskGraph;
+  }
+
+  #add(task: TaskSpec): this {
+    this.#tasks.push(task);
+    return this;
   }
 
   #newId(id: string): string {

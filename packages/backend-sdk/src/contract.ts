@@ -82,6 +82,8 @@ export interface DeviceInfo {
   readonly driverVersion: string;
   readonly memoryBytes: number;
   readonly maxAllocationBytes: number;
+  /** Whose libraries it can call, such as `cuda`. Its connection then has `planCall`. */
+  readonly platform?: string;
   readonly target: Target;
 }
 
@@ -113,6 +115,21 @@ export interface Connection {
   readonly binaries?: Binaries;
   /** What the device draws now. */
   powerWatts?(): number | undefined;
+  /**
+   * Has a library plan one call, and gives a kernel that makes it when launched as one work-item. It fails with
+   * `NO_SUCH_DEVICE` if the library is missing, and with `DEVICE_LIMIT` if the library does not support the call.
+   */
+  planCall?(request: LibraryRequest): Job<LoadedKernel>;
+}
+
+/** The kernel's arguments are a buffer for each array, then each array's offset in bytes, then the scalars. */
+export interface LibraryRequest {
+  readonly plugin: string;
+  readonly paths: readonly string[];
+  readonly entry: string;
+  readonly settings: Readonly<Record<string, number | boolean | string>>;
+  readonly arrayCount: number;
+  readonly scalarCount: number;
 }
 
 export interface Recording {

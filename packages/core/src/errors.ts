@@ -34,7 +34,8 @@ export type CompileErrorCode =
 export type KernelErrorCode =
   'OUT_OF_BOUNDS' | 'OVERFLOW' | 'INVALID_VALUE' | 'THROWN' | 'DATA_RACE' | 'DIVERGENT_BARRIER' | 'UNWRITTEN_READ';
 
-export type DeviceErrorCode = 'NO_SUCH_DEVICE' | 'OUT_OF_MEMORY' | 'DRIVER_FAILURE' | 'DEVICE_LIMIT' | 'BAD_BACKEND';
+export type DeviceErrorCode =
+  'NO_SUCH_DEVICE' | 'OUT_OF_MEMORY' | 'DRIVER_FAILURE' | 'DEVICE_LIMIT' | 'BAD_BACKEND' | 'MISSING_LIBRARY';
 
 const ERROR_NAMES = Symbol.for('squall.errorNames');
 

@@ -1,11 +1,13 @@
 export * from './data/index.js';
+export { load, store } from './data/flat-array.js';
 export { halfToSingle, singleToHalf } from './data/float-formats.js';
 export { isNarrowFloatArray } from './data/narrow-arrays.js';
 export * from './errors.js';
-export { intrinsicName } from './intrinsic.js';
+export { describerOf, intrinsicName, markRoutine } from './intrinsic.js';
 export { KernelContext } from './kernel-context.js';
 export * from './numeric.js';
 export { parallel } from './parallel.js';
 export { fromPlaceholder, setPlaceholder, toPlaceholder } from './placeholders.js';
+export type * from './routine.js';
 export type * from './target.js';
 export type * from './typed-arrays.js';

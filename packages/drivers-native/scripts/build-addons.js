@@ -5,8 +5,8 @@ import { compile, explainFailure } from './cmake.js';
 
 /**
  * Builds the named addons of the package at a URL into its dist/, or those of them that `SQUALL_ADDONS` lists. Its
- * CMakeLists.txt gets `add_driver` by including `${SQUALL_DRIVERS_CMAKE}`. Squall works without them, so a failure is
- * explained and is not fatal.
+ * CMakeLists.txt gets `add_driver` by including `${SQUALL_DRIVERS_CMAKE}`, or `add_plugin` by `${SQUALL_PLUGINS_CMAKE}`.
+ * Squall works without them, so a failure is explained and is not fatal.
  */
 export function buildAddons(packageUrl, all) {
   const root = fileURLToPath(packageUrl);

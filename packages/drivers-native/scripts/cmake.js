@@ -4,7 +4,10 @@ import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
-const helpers = fileURLToPath(new URL('../cmake/drivers.cmake', import.meta.url));
+const helpers = ['drivers', 'plugins'].map(
+  (name) =>
+    `--CDSQUALL_${name.toUpperCase()}_CMAKE=${fileURLToPath(new URL(`../cmake/${name}.cmake`, import.meta.url))}`,
+);
 
 /** A folder that was copied from another checkout would build that one. */
 function isConfiguredFor(buildFolder, root) {
@@ -17,7 +20,7 @@ function isConfiguredFor(buildFolder, root) {
 export function compile(root, names, { buildFolder = join(root, 'build'), output = join(root, 'dist') } = {}) {
   function cmakeJs(...command) {
     const program = createRequire(import.meta.url).resolve('cmake-js/bin/cmake-js');
-    const definitions = [`--CDSQUALL_DRIVERS_CMAKE=${helpers}`, `--CDSQUALL_ADDON_FOLDER=${output}`];
+    const definitions = [...helpers, `--CDSQUALL_ADDON_FOLDER=${output}`];
     const args = [program, ...command, '--log-level', 'error', '--out', buildFolder, ...definitions];
     const { status, stdout, stderr } = spawnSync(process.execPath, args, { cwd: root, encoding: 'utf8' });
     return status === 0 ? undefined : `${stdout}${stderr}`;

@@ -3,7 +3,7 @@ import { existsSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { basename, dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import type { Artifact } from '@squall/backend-sdk';
+import type { Artifact, LibraryRequest } from '@squall/backend-sdk';
 
 /** Names a buffer, kernel, recording or pin of one connection. */
 export type Handle = number;
@@ -31,7 +31,7 @@ export interface Abilities {
 }
 
 /**
- * In the background, `load`, `submit` and `replay` give nothing, and `takeOldest` gives their results in order. Otherwise they
+ * In the background, `load`, `planCall`, `submit` and `replay` give nothing, and `takeOldest` gives their results in order. Otherwise they
  * run on the calling thread, and every background job must have been taken first.
  */
 export interface NativeConnection {
@@ -45,6 +45,7 @@ export interface NativeConnection {
     entries: readonly NativeEntryPoint[],
     background: boolean,
   ): unknown;
+  planCall(request: LibraryRequest, background: boolean): unknown;
   submit(...args: [...EncodedCommands, timed: boolean, background: boolean]): unknown;
   /** Takes over from the `earlier` recording, unless that is 0. Freeing a buffer frees the recordings that use it. */
   record(...args: [...EncodedCommands, earlier: Handle]): Handle;

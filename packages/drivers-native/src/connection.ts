@@ -10,8 +10,10 @@ import {
   type DeviceBuffer,
   type DeviceInfo,
   type Job,
+  type LibraryRequest,
   type LoadedKernel,
   type Recording,
+  type Type,
 } from '@squall/backend-sdk';
 import type { NativeConnection, NativeKernel } from './addon.js';
 import { CommandEncoder, scalarBytesOf } from './command-encoder.js';
@@ -93,6 +95,17 @@ export class DeviceConnection implements Connection, Owner {
         (kernels as NativeKernel[]).map(
           ({ handle, maxGroupSize }, i) => new KernelHandle(this, entries[i], handle, maxGroupSize),
         ),
+    });
+  }
+
+  planCall(request: LibraryRequest): Job<LoadedKernel> {
+    const { entry, arrayCount, scalarCount } = request;
+    const params = Array.from({ length: 2 * arrayCount + scalarCount }, (_, at): Type =>
+      at < arrayCount ? 'global<u8>' : 'f64',
+    );
+    return this.#jobs.create({
+      begin: (background) => this.native.planCall(request, background),
+      succeed: (kernels) => new KernelHandle(this, { name: entry, params }, (kernels as NativeKernel[])[0].handle, 1),
     });
   }
 

@@ -1,6 +1,6 @@
 import type { DeviceInfo, Driver, MatrixShape } from '@squall/backend-sdk';
 import { createDriver, type Vendor } from './driver.js';
-import { nvrtcLibraries } from './nvrtc-libraries.js';
+import { nvrtcLibraries } from './toolkit.js';
 
 /** From native/cuda/driver.cpp. */
 interface CudaProperties {
@@ -41,6 +41,7 @@ function describe(device: CudaProperties): DeviceInfo {
     driverVersion: version,
     memoryBytes: device.memoryBytes,
     maxAllocationBytes: device.memoryBytes,
+    platform: 'cuda',
     target: {
       architecture: `sm_${device.capabilityMajor}${device.capabilityMinor}`,
       kind: 'gpu',

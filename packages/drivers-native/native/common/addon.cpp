@@ -39,6 +39,7 @@ class Connection : public Napi::ObjectWrap<Connection> {
                            method<&Connection::freeKernel>("freeKernel"),
                            method<&Connection::residentGroups>("residentGroups"),
                            method<&Connection::load>("load"),
+                           method<&Connection::planCall>("planCall"),
                            method<&Connection::submit>("submit"),
                            method<&Connection::record>("record"),
                            method<&Connection::replay>("replay"),
@@ -116,6 +117,13 @@ class Connection : public Napi::ObjectWrap<Connection> {
     return begin(readBoolean(info[3]), [device = device_.get(), program = std::move(program)]() -> JobResult {
       device->releaseError.rethrow();
       return device->load(program);
+    });
+  }
+
+  Napi::Value planCall(const Napi::CallbackInfo& info) {
+    return begin(readBoolean(info[1]), [device = device_.get(), request = readLibraryRequest(info[0])]() -> JobResult {
+      device->releaseError.rethrow();
+      return Kernels{device->planCall(request)};
     });
   }
 

@@ -1,7 +1,7 @@
 // What an addon implements. Nothing here knows of JavaScript.
 //
 // Invariants:
-// - `load`, `execute`, `pin` and replays never overlap on one device, but run on either of two threads. All else,
+// - `load`, `planCall`, `execute`, `pin` and replays never overlap on one device, but run on either of two threads. All else,
 //   destructors too, may run beside them.
 // - Commands have been checked: ranges lie inside their buffers, and arguments match their kernel's parameters.
 // - A device outlives its buffers and kernels.
@@ -59,6 +59,16 @@ struct Program {
   std::vector<std::string> flags;
   std::vector<EntryPoint> entries;
   bool isBinary;
+};
+
+// One call of a vendor's library, to be planned.
+struct LibraryRequest {
+  std::string plugin;
+  std::vector<std::string> paths;
+  std::string entry;
+  std::vector<std::pair<std::string, std::variant<double, std::string>>> settings;
+  size_t arrayCount;
+  size_t scalarCount;
 };
 
 // Whether it is whole words that begin with SPIR-V's header.
@@ -127,6 +137,10 @@ class Device {
 
   virtual Replay createReplay() {
     return [this](const std::shared_ptr<const Commands>& commands) { execute(*commands, false); };
+  }
+
+  virtual std::shared_ptr<Kernel> planCall(const LibraryRequest&) {
+    throw DeviceError("it calls no libraries", ErrorCode::BadBackend);
   }
 
   // Called once, before any work, with the compute units of its target. Only the host itself has a choice.

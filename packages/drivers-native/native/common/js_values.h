@@ -77,6 +77,22 @@ inline EntryPoint readEntryPoint(Napi::Value value) {
           entry.Get("pooledLocalBytes").ToNumber().Uint32Value()};
 }
 
+inline LibraryRequest readLibraryRequest(Napi::Value value) {
+  const auto request = value.As<Napi::Object>();
+  const auto settings = request.Get("settings").As<Napi::Object>();
+  const auto readSetting = [&](Napi::Value name) -> decltype(LibraryRequest::settings)::value_type {
+    const Napi::Value setting = settings.Get(name);
+    if (setting.IsString()) return {readString(name), readString(setting)};
+    return {readString(name), setting.ToNumber().DoubleValue()};
+  };
+  return {readString(request.Get("plugin")),
+          readArray(request.Get("paths"), readString),
+          readString(request.Get("entry")),
+          readArray(settings.GetPropertyNames(), readSetting),
+          readSize(request.Get("arrayCount"), "a count"),
+          readSize(request.Get("scalarCount"), "a count")};
+}
+
 struct View {
   void* data = nullptr;
   size_t length = 0;

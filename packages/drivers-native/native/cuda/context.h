@@ -23,6 +23,14 @@ class PrimaryContext {
             }};
   }
 
+  // For what a library has made.
+  Owned<void*> ownWithin(void* handle, void (*release)(void*)) const {
+    return {handle, [this, release](void* owned) {
+              releaseError_.capture([&] { enter(); });
+              release(owned);
+            }};
+  }
+
   Owned<Stream> createStream() const {
     enter();
     Stream stream = nullptr;

@@ -7,6 +7,7 @@
 #include "cuda/graphs.h"
 #include "cuda/instruments.h"
 #include "cuda/jit_options.h"
+#include "cuda/libraries.h"
 
 namespace squall::cuda {
 namespace {
@@ -38,6 +39,8 @@ class CudaDevice : public Device {
     for (const EntryPoint& entry : program.entries) kernels.push_back(loadKernel(module, entry));
     return kernels;
   }
+
+  std::shared_ptr<Kernel> planCall(const LibraryRequest& request) override { return libraries_.plan(request); }
 
   Nanoseconds execute(const Commands& commands, bool timed) override {
     context_.enter();
@@ -163,6 +166,7 @@ class CudaDevice : public Device {
   const Api& api_;
   const std::optional<SourceCompiler> compiler_;
   Queue queue_;
+  Libraries libraries_{context_, queue_.stream()};
   std::optional<Queue> uploads_;
   std::optional<Queue> downloads_;
   // Timed command i runs between marks i and i + 1.

@@ -4,6 +4,7 @@
 
 #include "cuda/instruments.h"
 #include "cuda/jit_options.h"
+#include "cuda/libraries.h"
 
 namespace squall::cuda {
 namespace {
@@ -35,13 +36,14 @@ void Queue::enqueue(const Clear& clear) {
 
 // Arguments go in one block with its size. Given a list of pointers, the driver reads as many as it expects.
 void Queue::enqueue(const Launch& launch) {
+  const NvtxRange range(launch.label);
+  if (const auto* call = dynamic_cast<const LibraryKernel*>(launch.kernel.get())) return call->enqueue(launch);
   const auto& kernel = static_cast<const CudaKernel&>(*launch.kernel);
   size_t blockBytes = packArguments(launch);
   void* block[] = {asPointer(CU_LAUNCH_PARAM_BUFFER_POINTER_AS_INT), argumentBlock_.data(),
                    asPointer(CU_LAUNCH_PARAM_BUFFER_SIZE_AS_INT), &blockBytes, asPointer(CU_LAUNCH_PARAM_END_AS_INT)};
   const auto& count = launch.groupCount;
   const auto& size = launch.groupSize;
-  const NvtxRange range(launch.label);
   api_.call(api_.launchKernel, kernel.function, count[0], count[1], count[2], size[0], size[1], size[2],
             static_cast<unsigned>(kernel.entry.pooledLocalBytes), stream(), nullptr, blockBytes > 0 ? block : nullptr);
 }

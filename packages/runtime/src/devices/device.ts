@@ -32,6 +32,8 @@ export interface Device {
 export class DeviceHandle {
   readonly description: Device;
   readonly target: Target;
+  /** Whose libraries it can call. */
+  readonly platform?: string;
   readonly pool: BufferPool;
   readonly modules = new ModuleCache(this);
   private opened?: Connection;
@@ -47,6 +49,7 @@ export class DeviceHandle {
     const { name, type, driverVersion, memoryBytes, maxAllocationBytes, target } = info;
     const { f64, computeUnits, maxGroupSize, localMemoryBytes } = target;
     this.target = target;
+    this.platform = info.platform;
     this.pool = new BufferPool(() => this.connection, info);
     this.description = Object.freeze({
       ...{ id: `${backend.name}:${label}`, index: `${backendIndex}:${label}`, backend: backend.name },

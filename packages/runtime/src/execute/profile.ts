@@ -41,6 +41,8 @@ export interface ProfileEvent {
 export interface Profile extends TaskProfile {
   /** By the clock, from the start of its work to its end. */
   readonly totalNs: number;
+  /** For each library task, by id, what ran: a library's name, or `'definition'`. Absent if there are none. */
+  readonly libraries?: Readonly<Record<string, string>>;
   /** With a profiler on: the version of this format. */
   readonly version?: 1;
   /** With a profiler on: by task id, or by the function's name for an accelerated call. */

@@ -1,4 +1,4 @@
-import type { TypedArray } from '@squall/core';
+import type { ArrayAccess, TypedArray } from '@squall/core';
 import { coveredRuns, type BoundEvaluator, type Datum, type Extent } from '@squall/ir';
 import type { Code } from '../compile/pipeline.js';
 import type { DeviceHandle } from '../devices/device.js';
@@ -19,6 +19,19 @@ export interface Traffic {
 
 export const signatureOf = (traffic: readonly Traffic[]): unknown[] =>
   traffic.flatMap(({ allocation, read, written, covered }) => [allocation, [read, written, covered].join(';')]);
+
+/** For code of which nothing more is known. */
+export function wholeTraffic({ array, access }: ArrayAccess, memory: Memory): Traffic {
+  const all = bytesOf(array);
+  const written = access === 'read' ? [] : all;
+  return {
+    allocation: memory.allocationOf(array),
+    array,
+    read: access === 'write' ? [] : all,
+    written,
+    covered: written,
+  };
+}
 
 /** Gives the device what a launch needs, and turns the stream to it. */
 export function* bringTraffic(traffic: readonly Traffic[], device: DeviceHandle, execution: Execution): Work<void> {

@@ -1,4 +1,4 @@
-import type { TypedArray } from '@squall/core';
+import type { RoutineCall, TypedArray } from '@squall/core';
 import type { UserFunction } from '@squall/frontend';
 import type { AccelerateOptions } from '../calls/options.js';
 import type { WorkerGrid } from '../calls/worker-grid.js';
@@ -48,7 +48,14 @@ export interface ExportedTaskSpec extends AnyTaskSpec {
   readonly scalars: ReadonlyMap<string, () => number>;
 }
 
-export type TaskSpec = FunctionTaskSpec | PrebuiltTaskSpec | ExportedTaskSpec;
+export interface LibraryTaskSpec extends AnyTaskSpec {
+  /** With the variables as they are now. */
+  readonly describe: () => RoutineCall;
+  /** Otherwise its definition is compiled on every device. */
+  readonly usesLibrary: boolean;
+}
+
+export type TaskSpec = FunctionTaskSpec | PrebuiltTaskSpec | ExportedTaskSpec | LibraryTaskSpec;
 
 export interface GraphSpec {
   readonly name: string;

@@ -85,7 +85,15 @@ export class PlanRun {
   }
 
   private profile({ observers }: Stream): Profile {
-    return summarize([this.shared, ...this.accounts.values()], nanosecondsSince(this.start), observers.profiler);
+    const profile = summarize(
+      [this.shared, ...this.accounts.values()],
+      nanosecondsSince(this.start),
+      observers.profiler,
+    );
+    const routines = this.tasks.flatMap((task) =>
+      task.implementation ? [[task.id, task.implementation()] as const] : [],
+    );
+    return routines.length > 0 ? { ...profile, libraries: Object.freeze(Object.fromEntries(routines)) } : profile;
   }
 
   private *runGraphs(stream: Stream, extras: Pick<Execution, 'onLaunch' | 'journal'>, recorder?: Recorder): Work<void> {

@@ -50,6 +50,8 @@ export interface PreparedTask {
   readonly outputs: readonly TypedArray[];
   /** Two that are equal here do the same. */
   identity(): unknown[];
+  /** Of a routine, once it has run: its library's name, or `definition`. */
+  implementation?(): string;
   /** Builds what it would launch. */
   compile(): Work<void>;
   /** What it wrote is left where it is, and commands may still be waiting in the stream. */

@@ -11,6 +11,7 @@ import { Replay } from '../replay/replay.js';
 import { Bindings, type BoundPlan } from './bindings.js';
 import { ExportedTask } from './exported-task.js';
 import { FunctionTask } from './function-task.js';
+import { LibraryTask } from './library-task.js';
 import type { GraphSpec, PlanOutcome, PlanRequest, ReconfigurationPolicy, TaskSpec } from './plan-request.js';
 import { PlanRun, type Placement } from './plan-run.js';
 import type { TaskBinder } from './plan-task.js';
@@ -29,6 +30,7 @@ const allowsReplay = ({ replay, options, concurrent, printThreads, printCommands
   batchBytes === Infinity;
 
 function binderFor(spec: TaskSpec): TaskBinder {
+  if ('describe' in spec) return new LibraryTask(spec);
   if ('manifest' in spec) return new ExportedTask(spec);
   return 'fn' in spec ? new FunctionTask(spec) : new PrebuiltTask(spec);
 }

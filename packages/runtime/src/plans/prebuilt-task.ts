@@ -10,10 +10,9 @@ import { refuseBatches } from '../execute/batches.js';
 import { checkGroupFits, resolveGrid, volumeOf, type ResolvedGrid } from '../execute/grid.js';
 import { nanosecondsSince, newCounters, type Counters } from '../execute/profile.js';
 import { runStep, type Execution, type LaunchCommand, type Step } from '../execute/task.js';
-import { bringTraffic, noteTraffic, signatureOf, type Traffic } from '../execute/traffic.js';
+import { bringTraffic, noteTraffic, signatureOf, wholeTraffic, type Traffic } from '../execute/traffic.js';
 import type { Work } from '../execute/work.js';
 import { storeOf } from '../memory/device-store.js';
-import { bytesOf } from '../memory/memory.js';
 import { gridFor, gridRemedy, watchGrid } from './grids.js';
 import type { PlanRequest, PrebuiltParameter, PrebuiltTaskSpec } from './plan-request.js';
 import type { BoundTask, Fallback, PreparedTask, TaskBinder } from './plan-task.js';
@@ -52,15 +51,13 @@ export class PrebuiltLaunch implements Step {
   ) {
     this.traffic = spec.parameters.flatMap((parameter, at) => {
       if ('type' in parameter) return [];
-      const { access, array } = parameter;
+      const { array } = parameter;
       if (execution.batching?.streams(array)) refuseBatches(`${spec.id} is a prebuilt task`, 'Use a larger batch.');
       if (execution.memory.offsetOf(array) !== 0) {
         const problem = 'starts inside another array of the plan, and a prebuilt kernel takes whole buffers';
         throw new TypeError(`Argument ${at} of ${spec.id} ${problem}. Pass the outer array and an offset`);
       }
-      const [all, allocation] = [bytesOf(array), execution.memory.allocationOf(array)];
-      const written = access === 'read' ? [] : all;
-      return [{ allocation, array, read: access === 'write' ? [] : all, written, covered: written }];
+      return [wholeTraffic(parameter, execution.memory)];
     });
   }
 

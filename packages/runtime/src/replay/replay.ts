@@ -111,12 +111,10 @@ export class Replay {
       }
     }
     if (tape.after !== tape.before) this.assume(tape.after);
-    const { device, launches, bytesIn, bytesOut } = this.profile;
+    const { device, launches, bytesIn, bytesOut, libraries } = this.profile;
     const values = this.valuesNow();
-    return {
-      profile: { device, launches, compilations: 0, bytesIn, bytesOut, totalNs: nanosecondsSince(start) },
-      values,
-    };
+    const profile = { device, launches, compilations: 0, bytesIn, bytesOut, totalNs: nanosecondsSince(start) };
+    return { profile: libraries ? { ...profile, libraries } : profile, values };
   }
 
   free(): void {

@@ -48,10 +48,10 @@ export function retrace(task: PreparedTask, { choices, steps }: Walk, memory: Me
     },
   };
   try {
-    const { value } = task
+    const { done, value } = task
       .run({ memory, stream: new Stream(), written: new Set(), mayChange: () => false, trace })
       .next();
-    return count === steps.length ? { results: value as Datum[], patches } : undefined;
+    return done && count === steps.length ? { results: value as Datum[], patches } : undefined;
   } catch {
     return undefined; // An ordinary execution will meet any error again, at its proper place.
   }

@@ -1,13 +1,18 @@
-/** NVRTC comes with a toolkit and not with the driver, so it is seldom on the system's search path. */
+/** NVRTC and NVIDIA's libraries come with a toolkit and not with the driver, so they are seldom on the system's search path. */
 import { existsSync } from 'node:fs';
 import { posix, win32 } from 'node:path';
 import type { VendorLibrary } from './driver.js';
 
-/** Newest first. The driver takes the first that suits it and its cards. */
-const VERSIONS = [13, 12];
+/** What a library is called in one major version of CUDA. */
+export interface ToolkitFiles {
+  readonly version: number;
+  readonly linux: string;
+  readonly win32: string;
+}
 
 /** A bare name leaves the search to the system. Of the other paths, only those that exist are given. */
-export function nvrtcLibraries(
+export function toolkitLibraries(
+  files: readonly ToolkitFiles[],
   env: NodeJS.ProcessEnv,
   exists: (path: string) => boolean = existsSync,
 ): VendorLibrary['libraries'] {
@@ -24,8 +29,8 @@ export function nvrtcLibraries(
     return [file, ...[...places].filter((path) => exists(path))];
   }
 
-  const onLinux = (version: number): string[] =>
-    search(posix, `libnvrtc.so.${version}`, [
+  const onLinux = ({ version, linux }: ToolkitFiles): string[] =>
+    search(posix, linux, [
       ...[...toolkits, '/usr/local/cuda', `/usr/local/cuda-${version}`, '/opt/cuda'].map((root) =>
         posix.join(root, 'lib64'),
       ),
@@ -33,8 +38,8 @@ export function nvrtcLibraries(
     ]);
 
   // CUDA 13 moved its libraries from bin to bin\x64.
-  const onWindows = (version: number): string[] =>
-    search(win32, `nvrtc64_${version}0_0.dll`, [
+  const onWindows = (file: ToolkitFiles): string[] =>
+    search(win32, file.win32, [
       ...[...toolkits, ...conda.map((root) => win32.join(root, 'Library'))].flatMap((root) => [
         win32.join(root, 'bin', 'x64'),
         win32.join(root, 'bin'),
@@ -42,5 +47,17 @@ export function nvrtcLibraries(
       ...(env.PATH?.split(win32.delimiter) ?? []),
     ]);
 
-  return { linux: VERSIONS.flatMap(onLinux), win32: VERSIONS.flatMap(onWindows) };
+  return { linux: files.flatMap(onLinux), win32: files.flatMap(onWindows) };
 }
+
+/** Newest first. The driver takes the first that suits it and its cards. */
+const NVRTC = [13, 12].map((version) => ({
+  version,
+  linux: `libnvrtc.so.${version}`,
+  win32: `nvrtc64_${version}0_0.dll`,
+}));
+
+export const nvrtcLibraries = (
+  env: NodeJS.ProcessEnv,
+  exists?: (path: string) => boolean,
+): VendorLibrary['libraries'] => toolkitLibraries(NVRTC, env, exists);

@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { nvrtcLibraries } from '../src/nvrtc-libraries.js';
+import { nvrtcLibraries } from '../src/toolkit.js';
 
 const find = (env: NodeJS.ProcessEnv, files: readonly string[]) => nvrtcLibraries(env, (path) => files.includes(path));
 

@@ -1,0 +1,3 @@
+import { buildAddons } from '@squall/drivers-native/build';
+
+buildAddons(new URL('..', import.meta.url), ['cudnn']);

@@ -1,0 +1,1 @@
+export { fft, ifft, irfft, rfft, type FftOptions, type InverseFftOptions } from './routines.js';
