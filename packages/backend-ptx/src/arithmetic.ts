@@ -34,6 +34,9 @@ const ON_INTEGERS: Opcodes = {
 };
 const ON_BITS: Opcodes = { and: 'and', or: 'or', xor: 'xor', not: 'not', clz: 'clz', popcount: 'popc' };
 
+/** Beyond this, `exp` of an f32 is zero or infinite. */
+const EXP_LIMIT = 105;
+
 function instruction(asm: Assembler, opcode: string, { results, args }: PureOp): void {
   asm.emit(opcode, asm.register(results[0]), ...args.map((arg) => asm.operand(arg)));
 }
@@ -61,9 +64,24 @@ function approximate(asm: Assembler, op: PureOp): boolean {
   return true;
 }
 
+/**
+ * The hardware's 2^t is within 2 ulp, but rounding `t = x / ln 2` would cost up to a hundred. So the result is corrected
+ * by what that leaves of `x`. Rounding towards zero keeps it from overflowing early.
+ */
+function exponential(asm: Assembler, op: PureOp): void {
+  const step = (opcode: string, ...operands: (string | number)[]): string =>
+    asm.compute('f32', `${opcode}.f32`, ...operands.map((x) => (typeof x === 'string' ? x : immediate(x, 'f32'))));
+  asm.require('nanExtrema');
+  const x = step('min.NaN', step('max.NaN', asm.operand(op.args[0]), -EXP_LIMIT), EXP_LIMIT);
+  const t = step('mul.rz', x, Math.LOG2E);
+  const rest = step('fma.rn', t, Math.fround(Math.LN2) - Math.LN2, step('fma.rn', t, -Math.LN2, x));
+  asm.emit('mul.rn.f32', asm.register(op.results[0]), step('ex2.approx', t), step('add.rn', rest, 1));
+}
+
 function floatOp(asm: Assembler, op: PureOp, type: FloatType, fast: boolean): void {
   const { kind, args } = op;
   if (fast && type === 'f32' && approximate(asm, op)) return;
+  if (kind === 'exp') return exponential(asm, op);
   if (kind === 'min' || kind === 'max') {
     if (!fast) asm.require('nanExtrema');
     return instruction(asm, fast ? `${kind}.${type}` : `${kind}.NaN.${type}`, op);

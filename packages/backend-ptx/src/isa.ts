@@ -41,6 +41,7 @@ export function hasFloatOp(
   const fast = precision === 'fast';
   if (kind === 'min' || kind === 'max') return fast || (type === 'f32' && has(target, 'nanExtrema'));
   if (type === 'f64') return false;
+  if (kind === 'exp' && has(target, 'nanExtrema')) return true;
   return kind === 'rsqrt' || (fast && (kind === 'tanh' ? has(target, 'tanh') : APPROXIMATED.includes(kind)));
 }
 

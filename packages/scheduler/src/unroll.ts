@@ -1,6 +1,6 @@
 /**
- * Unrolls short innermost loops that load. A GPU thread waits hundreds of cycles for each load, unless it can start the
- * next ones first.
+ * Unrolls short innermost loops. A GPU thread waits hundreds of cycles for each load, unless it can start the next ones
+ * first; and it counts and branches in the same slots in which it computes.
  */
 import { allOps, carriedOf, escapingJumps, isInteger, isLoop, constantOf, rewriteFunc, unsignedOf } from '@squall/ir';
 import type { Func, IntegerType, Op, OpOf, Rewriter, Value } from '@squall/ir';
@@ -13,13 +13,12 @@ function copiesFor(op: Op): number {
   if (op.kind !== 'for' || op.test !== 'lt' || !isInteger(op.args[0].type) || Number(constantOf(op.args[2])) !== 1)
     return 1;
   const body = allOps(op.regions[0].ops).filter(({ kind }) => kind !== 'const');
-  const loadsGlobal = body.some(({ kind, args }) => kind === 'load' && args[0].type.startsWith('global'));
   const isPlain = !body.some((each) => isLoop(each) || ['alloc', 'barrier', 'fault', 'log'].includes(each.kind));
   // The vendor's compiler unrolls a loop of known length in full.
   const isKnown =
     op.args.slice(0, 2).every((limit) => constantOf(limit) !== undefined) &&
     Number(constantOf(op.args[1])) <= 2 * MOST_COPIES;
-  if (!loadsGlobal || !isPlain || isKnown || escapingJumps([op]).length > 0) return 1;
+  if (!isPlain || isKnown || escapingJumps([op]).length > 0) return 1;
   return Math.min(MOST_COPIES, 2 ** Math.floor(Math.log2(Math.max(BUDGET / body.length, 1))));
 }
 

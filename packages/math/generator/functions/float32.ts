@@ -23,7 +23,7 @@ export const FLOAT32: Format = {
     middle: { high: 0x151 * 2 ** -30, low: 0x10b * 2 ** -42 },
     tail: 6.223372e-14,
   },
-  largestPlainAngle: 2 ** 16,
+  largestPlainAngle: 2 ** 20,
   chunkDigits: 20,
   twoOverPiChunk: (index) =>
     chunkAt(

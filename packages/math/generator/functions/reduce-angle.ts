@@ -2,7 +2,7 @@ import { fma } from '@squall/core';
 import { nearest, type Format } from './format.js';
 import { exactProduct, exactSum, multiply, orderedSum, type Pair } from './pair.js';
 
-/** An angle as `quarterTurns × π/2 + high + low`, with `high` within 0.79 of zero. Only two bits of the turns count. */
+/** An angle as `quarterTurns × π/2 + high + low`, with `high` near π/4 at most. Only two bits of the turns count. */
 export interface ReducedAngle extends Pair {
   readonly quarterTurns: number;
 }
@@ -64,9 +64,12 @@ function reduceHugeAngle(format: Format, x: number): ReducedAngle {
   return { quarterTurns, high, low };
 }
 
-/** Infinity and NaN give NaN. */
-export function reduceAngle(format: Format, x: number): ReducedAngle {
+/**
+ * Gives `use` of the reduced angle. Infinity and NaN reduce to NaN. The plain case comes before any branch, where a sine
+ * and a cosine of one angle share nearly all of it.
+ */
+export function withReducedAngle(format: Format, x: number, use: (angle: ReducedAngle) => number): number {
+  const plain = use(format.isFused ? reducePlainAngle(format, x) : reduceByPieces(format, x));
   const size = Math.abs(x);
-  const reducePlain = format.isFused ? reducePlainAngle : reduceByPieces;
-  return size > format.largestPlainAngle && size < Infinity ? reduceHugeAngle(format, x) : reducePlain(format, x);
+  return size > format.largestPlainAngle && size < Infinity ? use(reduceHugeAngle(format, x)) : plain;
 }

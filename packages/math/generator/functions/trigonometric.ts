@@ -1,7 +1,7 @@
 import { fma } from '@squall/core';
 import type { Format } from './format.js';
 import { choose, divide, exactProduct, orderedSum } from './pair.js';
-import { reduceAngle } from './reduce-angle.js';
+import { withReducedAngle, type ReducedAngle } from './reduce-angle.js';
 
 /** `sin(angle + quarterTurns × π/2)`. */
 function turnedSine(format: Format, angle: number, quarterTurns: number): number {
@@ -13,19 +13,16 @@ function turnedSine(format: Format, angle: number, quarterTurns: number): number
 }
 
 export function sin(format: Format, x: number): number {
-  const { high, quarterTurns } = reduceAngle(format, x);
-  const result = turnedSine(format, high, quarterTurns);
+  const result = withReducedAngle(format, x, ({ high, quarterTurns }) => turnedSine(format, high, quarterTurns));
   return x === 0 ? x : result;
 }
 
 export function cos(format: Format, x: number): number {
-  const { high, quarterTurns } = reduceAngle(format, x);
-  return turnedSine(format, high, (quarterTurns + 1) | 0);
+  return withReducedAngle(format, x, ({ high, quarterTurns }) => turnedSine(format, high, (quarterTurns + 1) | 0));
 }
 
 /** The quotient would add up the errors of the sine and the cosine, so they are kept as pairs. */
-export function tan(format: Format, x: number): number {
-  const { high: angle, low, quarterTurns } = reduceAngle(format, x);
+function turnedTangent(format: Format, { high: angle, low, quarterTurns }: ReducedAngle): number {
   const square = exactProduct(format, angle, angle);
   const sine = orderedSum(angle, fma(angle * square.high, format.sinSeries(square.high), low));
   const squareError = fma(square.low, 0.5, angle * low);
@@ -33,5 +30,10 @@ export function tan(format: Format, x: number): number {
   const isEven = (quarterTurns & 1) === 0;
   const quotient = divide(format, choose(isEven, sine, cosine), choose(isEven, cosine, sine));
   const size = quotient.high + quotient.low;
-  return x === 0 ? x : isEven ? size : -size;
+  return isEven ? size : -size;
+}
+
+export function tan(format: Format, x: number): number {
+  const result = withReducedAngle(format, x, (angle) => turnedTangent(format, angle));
+  return x === 0 ? x : result;
 }

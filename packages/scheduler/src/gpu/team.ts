@@ -37,14 +37,19 @@ export class Team {
 
   /** Every member gets the same total. The whole group must get here, or the whole subgroup if the team fits in one. */
   reduce(values: Values, combine: Combine): Values {
-    const { frame, neighbours, subgroupSize } = this;
-    const { build } = frame;
     if (values.length === 0) return values;
-    for (let distance = neighbours / 2; distance >= 1; distance /= 2) {
+    const partial = this.amongLanes(values, this.neighbours, combine);
+    return this.neighbours === this.plan.size ? partial : this.exchange(partial, combine);
+  }
+
+  private amongLanes(values: Values, lanes: number, combine: Combine): Values {
+    const { frame, subgroupSize } = this;
+    const { build } = frame;
+    for (let distance = lanes / 2; distance >= 1; distance /= 2) {
       const partner = build.op('xor', build.op('and', localIdOf(frame), subgroupSize - 1), distance);
       values = combine(values, shuffle(build, values, partner));
     }
-    return neighbours === this.plan.size ? values : this.exchange(values, combine);
+    return values;
   }
 
   private exchange(values: Values, combine: Combine): Values {
@@ -69,12 +74,15 @@ export class Team {
     const [own, lane] = divide(build, this.member, neighbours);
     build.if(build.op('eq', lane, 0), [], () => parts.store(slotOf(own), values));
     frame.barrier();
-    for (; left > RADIX; left /= RADIX) {
+    for (; left > Math.max(RADIX, neighbours); left /= RADIX) {
       const step = left / RADIX;
       build.if(build.op('lt', this.member, step), [], () => parts.store(slotOf(this.member), fold(this.member, step)));
       frame.barrier();
     }
-    const totals = fold(build.constant('i32', 0), 1);
+    const totals =
+      left > 2 && left <= neighbours
+        ? this.amongLanes(parts.load(slotOf(build.op('and', lane, left - 1))), left, combine)
+        : fold(build.constant('i32', 0), 1);
     // The parts may be written again as soon as this is passed.
     frame.barrier();
     return totals;

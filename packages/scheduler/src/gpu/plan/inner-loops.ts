@@ -71,9 +71,12 @@ function invariantLoadsOf(analysis: Analysis, loop: ForOp, { allocationOf }: Pla
     const own = describeAccess(analysis, op);
     return indexing && !writes.some((write) => mayShare(own, write, allocationOf)) ? [...indexing, op] : [];
   });
-  // The element may not exist unless the loop runs.
-  const trips = hoisted.length > 0 ? countingOf(ranges, loop)?.trips : undefined;
-  return trips && ranges.bounds.assume(1, trips) ? ops.filter((op) => hoisted.includes(op)) : [];
+  if (hoisted.length === 0) return [];
+  // The element may not exist unless the loop runs. Limits that vary are tested on the device, but not around an
+  // outermost loop, which small teams could then no longer share.
+  const trips = countingOf(ranges, loop)?.trips;
+  const mayMove = trips ? ranges.bounds.assume(1, trips) : flow.loopsAround(loop).length > 1;
+  return mayMove ? ops.filter((op) => hoisted.includes(op)) : [];
 }
 
 /** Moves such loads out of one level of loops. */
@@ -84,8 +87,16 @@ export function hoistLoads(analysis: Analysis, launch: Parallel, planning: Plann
   return rewriteFunc(analysis.flow.func, (op, rewriter) => {
     if (moved.has(op)) return [];
     const early = found.get(op) ?? [];
-    rewriter.ops(early);
-    for (const each of early) moved.add(each);
-    return undefined;
+    if (op.kind !== 'for' || early.length === 0) return undefined;
+    const { build } = rewriter;
+    const hoisting = (): readonly Value[] => {
+      rewriter.ops(early);
+      for (const each of early) moved.add(each);
+      return rewriter.copy(op);
+    };
+    if (countingOf(analysis.ranges, op)) return hoisting();
+    const [start, end, , ...initial] = rewriter.args(op);
+    const types = initial.map(({ type }) => type);
+    return build.if(build.passes(op.test, start, end), types, hoisting, () => initial);
   });
 }

@@ -47,6 +47,8 @@ export interface Estimate {
 export class TeamCosts {
   private readonly rows: number;
   private readonly trips = new Map<Op, number>();
+  /** By their counters. */
+  private readonly loops: ReadonlyMap<Value, ForOp>;
   private readonly dependants = new Map<Value, Set<Value>>();
 
   constructor(
@@ -55,6 +57,7 @@ export class TeamCosts {
     private readonly target: Target,
     private readonly sizes: Sizes,
   ) {
+    this.loops = new Map(allOps([launch]).flatMap((op) => (op.kind === 'for' ? [[counterOf(op), op]] : [])));
     this.rows = sizes.of(iterationsOf(analysis, launch));
   }
 
@@ -103,12 +106,21 @@ export class TeamCosts {
 
   private linesOf({ op, index, bytes }: Access, lanes: Lanes): number {
     return lanes.reduce((lines, [counter, count]) => {
-      const varying = this.dependantsOf(counter);
-      const atoms = index ? [...index.terms.keys()] : [op.args[1]];
-      if (atoms.some((atom) => atom !== counter && varying.has(atom))) return lines * count;
-      const stride = Math.abs(index?.terms.get(counter)?.sample ?? 0) * bytes;
-      return lines * Math.min(count, Math.max(1, (count * stride) / LINE_BYTES));
+      const stride = Math.abs(this.slopeOf(op.args[1], counter, index)) * bytes;
+      return lines * Math.min(count, Math.max(1, Number.isFinite(stride) ? (count * stride) / LINE_BYTES : count));
     }, 1);
+  }
+
+  /** How far a value moves with each step of a counter, or NaN. A loop that starts from the counter moves with it. */
+  private slopeOf(value: Value, counter: Value, sum = this.analysis.ranges.linear(value)): number {
+    const slopeOfAtom = (atom: Value): number => {
+      if (atom === counter) return 1;
+      if (!this.dependantsOf(counter).has(atom)) return 0;
+      const loop = this.loops.get(atom);
+      return loop ? this.slopeOf(loop.args[0], counter) : NaN;
+    };
+    if (!sum) return slopeOfAtom(value);
+    return [...sum.terms].reduce((all, [atom, { sample }]) => all + sample * slopeOfAtom(atom), 0);
   }
 
   /** The values that change with a counter, the counters of loops that start from them included. */
@@ -134,7 +146,9 @@ export class TeamCosts {
     const { ranges } = analysis;
     if (loop.kind !== 'for') return TYPICAL_TRIPS;
     const most = maxTrips(ranges, loop);
-    if (most.sample < UNKNOWN) return sizes.of(most);
+    // One whose limits move with an outer counter is half as long on average.
+    const isTriangular = loop.args.slice(0, 2).some((limit) => !ranges.uniform(limit));
+    if (most.sample < UNKNOWN) return sizes.of(most) / (isTriangular ? 2 : 1);
     const walked = allOps([loop])
       .filter(isAccess)
       .filter(({ args }) => ranges.linear(args[1])?.terms.get(counterOf(loop))?.sample === 1)
