@@ -53,6 +53,8 @@ export function builtin(kind: PureKind, type: MachineType, precision: Precision)
   const fast = precision === 'fast';
   const name = ON_FLOATS[kind] ?? (fast ? FAST_ON_FLOATS[kind] : undefined);
   if (type === 'f64') return name;
+  // Squall's own share their work, and stay quick for angles ten times as large.
+  if (!fast && (kind === 'sin' || kind === 'cos')) return undefined;
   return (fast ? FAST_ON_F32[kind] : undefined) ?? (name && `${name}f`);
 }
 

@@ -53,7 +53,7 @@ export function builtin(
   kind: PureKind,
   type: MachineType,
   precision: KernelModule['precision'],
-  { features }: Target,
+  { features, kind: device, fastFma }: Target,
 ): string | undefined {
   if (!isFloat(type)) return ON_INTEGERS[kind];
   if (precision === 'fast') {
@@ -61,7 +61,9 @@ export function builtin(
     return approximate ?? ON_FLOATS[kind] ?? WITHIN_3_ULP[kind] ?? WITHIN_4_ULP[kind];
   }
   if (features.includes('embedded-profile')) return ON_FLOATS[kind];
-  return ON_FLOATS[kind] ?? WITHIN_3_ULP[kind] ?? (type === 'f32' ? WITHIN_4_ULP[kind] : undefined);
+  // On a GPU, Squall's own sine and cosine share their work, and stay quick for larger angles.
+  const hasBetter = type === 'f64' || (device === 'gpu' && fastFma);
+  return ON_FLOATS[kind] ?? WITHIN_3_ULP[kind] ?? (hasBetter ? undefined : WITHIN_4_ULP[kind]);
 }
 
 /** Whether f32 division and square root round correctly, given the flag for that. Those of f64 always do. */

@@ -1,5 +1,5 @@
 /** The passes that make floats exact, on a simulated device that rounds loosely and flushes subnormals. */
-import { isFloat, rewriteFunc, runPasses, unsignedOf, type Builder, type Func, type Value } from '@squall/ir';
+import { allOps, isFloat, rewriteFunc, runPasses, unsignedOf, type Builder, type Func, type Value } from '@squall/ir';
 import { describe, expect, it } from 'vitest';
 import { expandDivision, expandFma, keepF32Subnormals, keepF64Subnormals } from '../src/index.js';
 import type { FloatType, PureKind } from '../src/index.js';
@@ -68,6 +68,16 @@ const PASSES = [
   expandFma({ native: () => false }),
   expandDivision({ native: () => false }),
 ];
+
+it.each<[PureKind, number]>([
+  ['div', 2],
+  ['sqrt', 1],
+])('%s of f32 is exact by way of a fused fma too', (kind, arity) => {
+  const test = caseOf(kind, arity, 'f32');
+  const func = runPasses(test.kernel.func, [expandDivision({ native: () => false, fusesFma: true })], { verify: true });
+  expect(allOps(func.body.ops).map((op) => op.kind)).toContain('fma');
+  expect(differences(test, interpretCase(test, onLooseDevice(func)))).toEqual([]);
+});
 
 describe.each(['f32', 'f64'] as const)('on %s', (type) => {
   it.each<[PureKind, number]>([

@@ -13,6 +13,7 @@ import {
 import { copyAroundBarriers, hasBarrier } from './barrier-faults.js';
 import { loopOverItems } from './cpu/group-loops.js';
 import { planShares } from './cpu/plan-shares.js';
+import { deferFaults } from './defer-faults.js';
 import { Frame, type Extra } from './frame.js';
 import type { Spread } from './geometry.js';
 import type { Knob } from './gpu/plan/choices.js';
@@ -100,6 +101,7 @@ function scheduleParallel(
   const [prologue, epilogue] = [ops.slice(0, ops.indexOf(parallel)), ops.slice(ops.indexOf(parallel) + 1)];
   const types = parallel.results.map(({ type }) => type);
   const reduces = types.length > 0 || epilogue.length > 1 || epilogue[0].args.length > 0;
+  frame.hasGroupsToSpare = !reduces && bins.count === 0 && target.maxGroupCount[0] >= 2 ** 31 - 1;
   const shares = sharesFor(frame, parallel, target, planner);
   const { groupSize = 1, tile } = shares;
   const maxGroupSize = tile ? groupSize : largestReducingGroup(types, target, groupSize);
@@ -162,7 +164,8 @@ export function schedule(
   planner?: ThreadPlanner,
 ): Schedule {
   // A contraction is recognised by its loop, and unrolls that in its own way.
-  const func = planner && planner.plan.kind !== 'contraction' ? unrollInnerLoops(lowered.func) : lowered.func;
+  const func =
+    planner && planner.plan.kind !== 'contraction' ? unrollInnerLoops(deferFaults(lowered.func)) : lowered.func;
   const split = target.lacksAtomics64 ? splitWideAtomics(func) : func;
   // On a grid of the user's there is no way round, and the backend refuses the atomic.
   const mustSerialize = !split && !perWorkItem;

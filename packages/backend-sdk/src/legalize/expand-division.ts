@@ -2,13 +2,15 @@
  * Correctly rounded division and square root, from estimates. The estimate's remainder is small, so wrapping integer
  * arithmetic finds it exactly, and it gives the last bits.
  */
-import { isFloat, type FloatType, type Pass, type Value } from '@squall/ir';
+import { isFloat, type Builder, type FloatType, type Pass, type Value } from '@squall/ir';
 import { FloatParts } from './float-parts.js';
 import { legalizingPass } from './pass.js';
 
 export interface DivisionSupport {
   /** Whether the target's own op is good enough. If not, its `div` and `rsqrt` must be within 3 ulp of an f32. */
   native(kind: 'div' | 'sqrt', type: FloatType): boolean;
+  /** Whether its `fma` rounds once, which gives nearly every f32 answer in a quarter of the ops. */
+  readonly fusesFma?: boolean;
 }
 
 /** Each of Newton's steps doubles the digits of an estimate. */
@@ -74,6 +76,31 @@ function squareRoot(parts: FloatParts, value: Value): Value {
   return parts.pack(sign, build.select(build.op('eq', magnitude, 0), 0, signed));
 }
 
+/** An answer that is probably right, what it leaves of the operand, and how fast that changes with the answer. */
+interface Attempt {
+  readonly answer: Value;
+  readonly remainder: Value;
+  readonly slope: Value;
+}
+
+function attempt(build: Builder, a: Value, b?: Value): Attempt {
+  const remainderOf = (answer: Value): Value => build.op('fma', build.op('neg', b ?? answer), answer, a);
+  const inverse = b ? build.op('div', 1, b) : build.op('rsqrt', a);
+  const estimate = build.op('mul', a, inverse);
+  const answer = build.op('fma', remainderOf(estimate), b ? inverse : build.op('mul', inverse, 0.5), estimate);
+  return { answer, remainder: remainderOf(answer), slope: b ?? build.op('add', answer, answer) };
+}
+
+/** Whether the true value is within half the gap to the answer's nearer neighbour. Never for a zero, or any extreme. */
+function isNearest(build: Builder, { answer, remainder, slope }: Attempt): Value {
+  const below = build.bitcast(build.op('mul', answer, 1 - 2 ** -24), 'u32');
+  const octave = build.bitcast(build.op('and', below, 0x7f800000), 'f32');
+  const limit = build.op('mul', build.op('mul', build.op('abs', slope), octave), 2 ** -24);
+  // A remainder below this may have been flushed.
+  const isClose = build.op('lt', build.op('add', build.op('abs', remainder), 2 ** -126), limit);
+  return build.op('and', isClose, build.op('lt', limit, Infinity));
+}
+
 /** Other passes make divisions and square roots, so run it after them. */
 export const expandDivision = (support: DivisionSupport): Pass =>
   legalizingPass('expand-division', (op, rewriter) => {
@@ -81,7 +108,11 @@ export const expandDivision = (support: DivisionSupport): Pass =>
     if (kind !== 'div' && kind !== 'sqrt') return undefined;
     const { type } = op.results[0];
     if (!isFloat(type) || support.native(kind, type)) return undefined;
-    const parts = new FloatParts(rewriter.build, type);
+    const { build } = rewriter;
+    const parts = new FloatParts(build, type);
     const [a, b] = rewriter.args(op);
-    return [kind === 'div' ? divide(parts, a, b) : squareRoot(parts, a)];
+    const exactly = (): Value[] => [kind === 'div' ? divide(parts, a, b) : squareRoot(parts, a)];
+    if (!support.fusesFma || type !== 'f32') return exactly();
+    const quick = attempt(build, a, b);
+    return build.if(isNearest(build, quick), [type], () => [quick.answer], exactly);
   });

@@ -38,7 +38,7 @@ export function passes(target: Target, precision: Precision): Pass[] {
     ...(losesF64 ? [keepF64Subnormals()] : []),
     ...(losesF32Subnormals(target, precision) ? [keepF32Subnormals()] : []),
     expandFma({ native: () => has(target, 'fused-fma') }),
-    expandDivision({ native }),
+    expandDivision({ native, fusesFma: has(target, 'fused-fma') }),
     ...(has(target, 'misrounds-f64') ? [expandF64Rounding()] : []),
   ];
 }

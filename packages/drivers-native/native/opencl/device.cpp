@@ -2,6 +2,7 @@
 #include "opencl/device.h"
 
 #include <algorithm>
+#include <array>
 #include <optional>
 
 #include "common/owned.h"
@@ -184,7 +185,10 @@ class OpenclDevice : public Device {
     if (status != CL_SUCCESS) throw error(api_.createKernel.name, status, "The kernel is " + entry.name);
     auto kernel = own(id, api_.releaseKernel);
     checkParams(id, entry);
-    const auto maxGroupSize = query<size_t>(api_.getWorkGroupInfo, id, id_, CL_KERNEL_WORK_GROUP_SIZE);
+    // NVIDIA reports 256 for every kernel, even one that it has compiled for larger groups.
+    const auto required = query<std::array<size_t, 3>>(api_.getWorkGroupInfo, id, id_, CL_KERNEL_COMPILE_WORK_GROUP_SIZE);
+    const auto maxGroupSize = std::max(query<size_t>(api_.getWorkGroupInfo, id, id_, CL_KERNEL_WORK_GROUP_SIZE),
+                                       required[0] * required[1] * required[2]);
     const auto localBytes = query<uint64_t>(api_.getWorkGroupInfo, id, id_, CL_KERNEL_LOCAL_MEM_SIZE);
     // PoCL aborts the process if such a kernel is launched.
     if (isCpu_ && localBytes > unit_.localMemoryBytes) {

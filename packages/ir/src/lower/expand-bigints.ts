@@ -7,6 +7,7 @@ import { Builder, newValue } from '../builder.js';
 import type { Func, Op, Value } from '../nodes.js';
 import { rewriteFunc } from '../rewriter.js';
 import { ELEMENTS, elementOf, isSigned, type Scalar } from '../types.js';
+import { constantOf } from '../walk.js';
 import { splitValues, type Pair } from './split-values.js';
 
 const LOST = 2;
@@ -19,8 +20,23 @@ export function splitBigint(value: bigint): [low: bigint, high: number] {
 
 export const joinBigint = (low: Scalar, high: Scalar): bigint => BigInt(low) + (BigInt(high) << 64n);
 
+/** The true high part of a sum of `terms` values, which may be beyond 0 and -1. */
+interface Excess {
+  readonly value: Value;
+  readonly terms: number;
+}
+
+/** Far fewer than would overflow it. */
+const MOST_TERMS = 2 ** 16;
+
+const isSignMask = ({ op }: Value): boolean => op?.kind === 'neg' && op.args[0].op?.kind === 'convert';
+
 class BigintBuilder {
-  constructor(private readonly build: Builder) {}
+  /** `excesses` is by high part. With it, a chain of sums is tested once, at its end. */
+  constructor(
+    private readonly build: Builder,
+    private readonly excesses: Map<Value, Excess>,
+  ) {}
 
   rewrite(op: Op, args: readonly (Value | Pair)[]): readonly (Value | Pair)[] {
     const { build } = this;
@@ -89,10 +105,14 @@ class BigintBuilder {
 
   private isLost(high: Value): Value {
     const { build } = this;
-    const isSignMask = high.op?.kind === 'neg' && high.op.args[0].op?.kind === 'convert';
-    return isSignMask
+    return isSignMask(high)
       ? build.constant('bool', false)
-      : build.op('lt', 1, build.convert(build.op('add', high, 1), 'u32'));
+      : build.op('lt', 1, build.convert(build.op('add', this.excessOf(high)?.value ?? high, 1), 'u32'));
+  }
+
+  private excessOf(high: Value): Excess | undefined {
+    const isTrue = isSignMask(high) || Number(constantOf(high) ?? LOST) !== LOST;
+    return isTrue ? { value: high, terms: 1 } : this.excesses.get(high);
   }
 
   private unlessLost(high: Value, ...inputs: Value[]): Value {
@@ -128,8 +148,16 @@ class BigintBuilder {
     const { build } = this;
     const low = build.op(kind, a[0], b[0]);
     const carry = kind === 'add' ? build.op('lt', low, a[0]) : build.op('lt', a[0], b[0]);
-    const high = build.op(kind, build.op(kind, a[1], b[1]), build.convert(carry, 'i32'));
-    return [low, this.unlessLost(high, high, a[1], b[1])];
+    const highOf = (x: Value, y: Value): Value => build.op(kind, build.op(kind, x, y), build.convert(carry, 'i32'));
+    const [x, y] = [this.excessOf(a[1]), this.excessOf(b[1])];
+    if (!x || !y || x.terms + y.terms > MOST_TERMS) {
+      const high = highOf(a[1], b[1]);
+      return [low, this.unlessLost(high, high, a[1], b[1])];
+    }
+    const value = highOf(x.value, y.value);
+    const high = this.unlessLost(value, value);
+    if (high.op?.kind === 'select') this.excesses.set(high, { value, terms: x.terms + y.terms });
+    return [low, high];
   }
 
   private multiply(a: Pair, b: Pair): Pair {
@@ -191,7 +219,8 @@ class BigintBuilder {
   private compare(kind: 'eq' | 'ne' | 'lt' | 'le', a: Pair, b: Pair): Value {
     const { build } = this;
     this.faultIf(build.op('or', this.isLost(a[1]), this.isLost(b[1])));
-    return build.select(build.op('eq', a[1], b[1]), build.op(kind, a[0], b[0]), build.op(kind, a[1], b[1]));
+    const [x, y] = [a, b].map(([, high]) => this.excessOf(high)?.value ?? high);
+    return build.select(build.op('eq', x, y), build.op(kind, a[0], b[0]), build.op(kind, x, y));
   }
 
   private convertFrom(a: Pair, { type }: Value): Value {
@@ -234,6 +263,7 @@ export function expandBigints(func: Func, onParam: (param: Value, halves: Pair) 
     }
     return undefined;
   });
+  const excesses = new Map<Value, Excess>();
   return splitValues(checked, {
     halves: (type) => (type === 'bigint' ? ['u64', 'i32'] : undefined),
     param(param) {
@@ -241,6 +271,6 @@ export function expandBigints(func: Func, onParam: (param: Value, halves: Pair) 
       onParam(param, halves);
       return halves;
     },
-    rewrite: (op, args, build) => new BigintBuilder(build).rewrite(op, args),
+    rewrite: (op, args, build) => new BigintBuilder(build, excesses).rewrite(op, args),
   });
 }

@@ -1,11 +1,12 @@
 import type { Analysis } from '../analysis/analyze.js';
 import { findSum } from '../analysis/chains.js';
+import type { Flow, LoopOp } from '../analysis/flow.js';
 import { I32_MAX, I32_MIN, U32_MAX, type Range } from '../analysis/intervals.js';
 import { isRounding } from '../analysis/kinds.js';
 import type { Op, Value } from '../nodes.js';
 import { isLoop } from '../ops.js';
 import { elementOf, isFloat, type FloatType } from '../types.js';
-import { carriedOf, constantOf } from '../walk.js';
+import { allOps, carriedOf, constantOf } from '../walk.js';
 
 export type WholeType = 'i32' | 'u32' | 'i64';
 export type NumberType = WholeType | FloatType;
@@ -14,6 +15,21 @@ export type NumberType = WholeType | FloatType;
 const SUM_LIMIT = 2 ** 62;
 
 const KEEPS_DIGITS: ReadonlySet<string> = new Set(['min', 'max', 'abs', 'neg', 'select']);
+
+/** A `parallel` op has states of a sum outside its chain: in the combiner, and in the work that a scan does again. */
+function statesBeside(flow: Flow, loop: LoopOp, carried: Value): Iterable<Value> {
+  if (loop.kind !== 'parallel') return [];
+  const [body, combiner] = loop.regions;
+  const again = allOps(body.ops).filter(({ kind, args }) => kind === 'if' && args[0].op?.kind === 'knowsPrefix');
+  const within = new Set(allOps([...again, ...(combiner?.ops ?? [])]));
+  const slot = carriedOf(loop).params.indexOf(carried);
+  const states = new Set([carried, ...(combiner?.params.filter((_, at) => at % loop.results.length === slot) ?? [])]);
+  for (const state of states) {
+    const sums = flow.uses(state).flatMap(({ kind, results }) => (kind === 'add' || kind === 'sub' ? results : []));
+    for (const next of [...sums, ...flow.merges(state)]) if (next.op && within.has(next.op)) states.add(next);
+  }
+  return states;
+}
 
 /** Chooses the machine type of each `number`. */
 export class Representation {
@@ -27,7 +43,9 @@ export class Representation {
     const { flow, premises } = analysis;
     for (const loop of premises.arithmetic.exact ? [] : flow.ops.filter(isLoop)) {
       for (const carried of carriedOf(loop).params) {
-        findSum(flow, loop, carried)?.members.forEach((member) => this.runningSums.add(member));
+        const members = findSum(flow, loop, carried)?.members;
+        if (!members) continue;
+        for (const state of [...members, ...statesBeside(flow, loop, carried)]) this.runningSums.add(state);
       }
     }
   }

@@ -228,6 +228,7 @@ export function shareAmongTeams(frame: Frame, plan: TeamPlan, target: Target): S
   return {
     description: describe(plan, target),
     groupSize: plan.groupSize,
+    residentGroups: plan.residentGroups,
     tile,
     run(loop, _, __, end) {
       const team = new Team(frame, plan, target.subgroupSize);

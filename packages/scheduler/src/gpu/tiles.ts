@@ -43,10 +43,9 @@ export function forEachTile(
   const tiles = counts.map((count, axis) => divide(build, build.op('add', count, tile[axis] - 1), tile[axis])[0]);
   const [start, step] = [frame.thread('group', 0), frame.thread('groupCount', 0)];
   const end = build.convert(productOf(build, tiles), 'u32');
-  return build.for({ start, end, step, name: 'tile' }, initial, (flat, carried) =>
-    fill(
-      unflatten(build, flat, tiles).map((position, axis) => build.op('mul', position, tile[axis])),
-      carried,
-    ),
-  );
+  const cornerOf = (flat: Value): Values =>
+    unflatten(build, flat, tiles).map((position, axis) => build.op('mul', position, tile[axis]));
+  // A loop would have its invariants hoisted, to take up registers from start to end.
+  if (frame.hasGroupsToSpare) return build.if(build.op('lt', start, end), [], () => fill(cornerOf(start), []));
+  return build.for({ start, end, step, name: 'tile' }, initial, (flat, carried) => fill(cornerOf(flat), carried));
 }

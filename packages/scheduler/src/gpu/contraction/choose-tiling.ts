@@ -46,6 +46,8 @@ export const layoutOf = (tiling: AnyTiling, { loop }: Contraction): Layout =>
       : loop.results.map(({ type }) => type as ElementType),
   );
 
+const ROOM_FOR_LINES = 160 * 1024;
+
 /** `room` is the local memory that it may take. */
 export function chooseTiling(
   contraction: Contraction,
@@ -73,10 +75,14 @@ export function chooseTiling(
 
   const product = findProduct(contraction, plan.shapes);
   if (product) {
-    const depthBytes = choices.pick('depthBytes', product.shape.element === 'f64' ? 128 : 64, [64, 128, 256]);
+    // Whole lines of the cache come faster, where there is room for three stages of them.
+    const isDeep = product.shape.element === 'f64' || room >= ROOM_FOR_LINES;
+    const depthBytes = choices.pick('depthBytes', isDeep ? 128 : 64, [64, 128, 256]);
     const [{ panels }] = matrixTilings(product, plan, { depthBytes, stages: 2 }, target);
     const copies = target.asyncCopies && panels.every((panel, side) => Stager.canCopy(panel, plan.sides[side]));
-    const stages = copies ? choices.pick('stages', 4, [3, 4, 5]) : 2;
+    const stages = copies
+      ? choices.pick('stages', depthBytes > 64 && product.shape.element !== 'f64' ? 3 : 4, [3, 4, 5])
+      : 2;
     const tiling = choose(matrixTilings(product, plan, { depthBytes, stages }, target));
     if (tiling) return tiling;
   }

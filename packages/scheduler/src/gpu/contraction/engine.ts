@@ -44,8 +44,8 @@ export type Stage = readonly (readonly Area[])[];
 export interface Engine {
   /** A thread's totals before the first step. `initialAt` takes a row and a column of the tile. */
   begin(initialAt: (row: Value, column: Value) => Values): Values;
-  /** A whole stage. `meanwhile` is called once, where other work is best started. */
-  multiply(stage: Stage, totals: Values, meanwhile?: () => void): Values;
+  /** A whole stage. */
+  multiply(stage: Stage, totals: Values): Values;
   /** The first steps of a stage. Without this, a stage that is cut short is filled with zeros. */
   readonly multiplySome?: (stage: Stage, totals: Values, steps: Value) => Values;
   /** Stores a band of the tile, each of the loop's totals in its area. */

@@ -42,6 +42,7 @@ const TILES: readonly (readonly [Pair, Pair, number])[] = [
   [[64, 64], [2, 2], 0.5],
   [[32, 32], [2, 2], 0.2],
 ];
+const SIDES = ['left', 'right'] as const;
 const [REGISTERS, MOST_FOR_TOTALS] = [65536, 128];
 
 /** Past conversions between integers of one width. */
@@ -155,15 +156,21 @@ export class MatrixTiles implements Engine {
     return range(this.offsets[0].length * this.offsets[1].length * this.registers.totals).map(() => zero);
   }
 
-  /** Each step's operands are loaded before the step before it is multiplied. */
-  multiply(stage: Stage, totals: Values, meanwhile?: () => void): Values {
+  multiply(stage: Stage, totals: Values): Values {
+    return this.multiplyFrom(this.load(stage, 0), stage, totals, () => {});
+  }
+
+  /** Each step's operands are loaded before the step before it is multiplied. `ahead` takes that place for the last. */
+  multiplyFrom(operands: Values, stage: Stage, totals: Values, ahead: () => void): Values {
     const { build, registers } = this;
     const { shape, depth } = this.tiling;
-    let operands = this.load(stage, 0);
-    meanwhile?.();
     for (let step = shape.depth; step <= depth; step += shape.depth) {
-      const [lefts, rights] = operands;
+      const unread = [...operands];
+      const [lefts, rights] = SIDES.map((name, side) =>
+        this.offsets[side].map(() => unread.splice(0, registers[name])),
+      );
       if (step < depth) operands = this.load(stage, step);
+      else ahead();
       const rest = [...totals];
       totals = lefts.flatMap((left) =>
         rights.flatMap((right) => {
@@ -195,16 +202,17 @@ export class MatrixTiles implements Engine {
     return [Object.is(Number(constantOf(initial)), 0) ? total : build.op('add', initial, total)];
   }
 
-  private load(stage: Stage, step: number): Values[][] {
+  /** The registers of one step's operands. */
+  load(stage: Stage, step: number): Values {
     const { build } = this;
     const { shape, panels } = this.tiling;
-    return (['left', 'right'] as const).map((name, side) => {
+    return SIDES.flatMap((name, side) => {
       const [{ array, start }] = stage[side];
       const [across, along] = panels[side].strides;
       const first = offsetOf(build, this.corner[side], across, start);
       const strides = side === 0 ? ([across, along] as const) : ([along, across] as const);
       const types = range(this.registers[name]).map(() => MATRIX_ELEMENTS[shape.element].register);
-      return this.offsets[side].map((offset) =>
+      return this.offsets[side].flatMap((offset) =>
         build.emit(
           { kind: 'loadMatrix', side: name, shape, strides },
           [array, build.op('add', first, offset * across + step * along)],

@@ -103,15 +103,15 @@ class TileWriter {
   }
 
   write(): void {
-    const { build, extents } = this;
+    const { build, extents, engine } = this;
     const { initial } = carriedOf(this.scheme.contraction.loop);
-    const begun = this.engine.begin((...offsets) => {
+    const begun = engine.begin((...offsets) => {
       const [row, column] = offsets.map((offset, side) => build.op('min', offset, build.op('sub', extents[side], 1)));
       const rewriter = this.enter(row, column, initial);
       return initial.map((value) => rewriter.value(value));
     });
-    const totals = this.scheme.tiling.stages > 2 ? this.byCopies(begun) : this.byRegisters(begun);
-    this.finish(totals);
+    const copies = engine instanceof MatrixTiles && this.scheme.tiling.stages > 2;
+    this.finish(copies ? this.byCopies(engine, begun) : this.byRegisters(begun));
     this.frame.barrier();
   }
 
@@ -159,32 +159,38 @@ class TileWriter {
     return engine.multiplySome?.(this.stageAt(build.op('and', end, 1)), totals, rest) ?? totals;
   }
 
-  private byCopies(begun: Values): Values {
-    const { build, frame, engine, stagers, sources } = this;
+  /** The barrier comes before a stage's last step, whose products then hide it and the next stage's first loads. */
+  private byCopies(engine: MatrixTiles, begun: Values): Values {
+    const { build, frame, stagers, sources } = this;
     const { depth, stages } = this.scheme.tiling;
     const copy = (stage: Value, slot: Value): void => {
       const areas = this.stageAt(slot);
       stagers.forEach((stager, side) => stager.copy(sources[side], build.op('mul', stage, depth), areas[side]));
     };
     const wait = (pending: number): void => void build.emit({ kind: 'awaitCopies', pending });
-    for (const stage of range(stages - 1)) {
+    for (const stage of range(stages)) {
       if (stage > 0) wait(stages);
       copy(build.constant('i32', stage), build.constant('i32', stage));
     }
+    wait(stages - 1);
+    frame.barrier();
     const [end] = divide(build, build.op('add', this.steps, depth - 1), depth);
-    const slots = [0, stages - 1].map((slot) => build.constant('i32', slot));
-    const results = build.for(
-      { start: 0, end, name: 'stage' },
-      [...slots, ...begun],
-      (stage, [slot, free, ...sofar]) => {
+    const zero = build.constant('i32', 0);
+    let operands = engine.load(this.stageAt(zero), 0);
+    const { length } = operands;
+    const initial = [zero, ...operands, ...begun];
+    const results = build.for({ start: 0, end, name: 'stage' }, initial, (stage, [slot, ...carried]) => {
+      const next = build.select(build.op('eq', slot, stages - 1), 0, build.op('add', slot, 1));
+      const totals = engine.multiplyFrom(carried.slice(0, length), this.stageAt(slot), carried.slice(length), () => {
         wait(stages - 2);
         frame.barrier();
-        const totals = engine.multiply(this.stageAt(slot), sofar, () => copy(build.op('add', stage, stages - 1), free));
-        return [build.select(build.op('eq', slot, stages - 1), 0, build.op('add', slot, 1)), slot, ...totals];
-      },
-    );
+        operands = engine.load(this.stageAt(next), 0);
+        copy(build.op('add', stage, stages), slot);
+      });
+      return [next, ...operands, ...totals];
+    });
     wait(0);
-    return results.slice(slots.length);
+    return results.slice(1 + length);
   }
 
   private finish(totals: Values): void {

@@ -98,7 +98,7 @@ function planStrided(whole: Analysis, launch: Parallel, planning: Planning): Pla
   // A stream that is all vectors has nothing left to share.
   if (plain.plan.lanes > 1 && loads.filter((load) => !plain.marks.has(load)).length <= 1) {
     const strides = launch.results.length > 0 || ops.some(({ kind }) => kind === 'atomic');
-    const preferred = powerOfTwoBelow(Math.max(Math.min(64 / plain.plan.lanes / sizeOfCode(ops), 2), 1));
+    const preferred = powerOfTwoBelow(Math.max(Math.min(192 / plain.plan.lanes / sizeOfCode(ops), 2), 1));
     const unroll = strides && isStraight(launch) ? choices.pick('unroll', preferred, [1, 2, 4]) : 1;
     return { ...plain, plan: { ...plain.plan, groupSize, unroll } };
   }

@@ -30,6 +30,8 @@ export interface TeamShape {
 const [LANES, SCHEDULERS, BUSY_SUBGROUPS] = [32, 4, 12];
 /** In slots: each line of the cache that an access touches, a step of a reduction, and one through local memory. */
 const [LINE, SHUFFLE, EXCHANGE] = [4, 3, 50];
+/** Rows of unequal lengths need this many times the subgroups, so that the long ones do not end alone. */
+const UNEVEN = 8;
 const LINE_BYTES = 128;
 /** A limit this large comes from a type, and says nothing of the loop. */
 const UNKNOWN = 2 ** 31 - 1;
@@ -47,6 +49,8 @@ export interface Estimate {
 export class TeamCosts {
   private readonly rows: number;
   private readonly trips = new Map<Op, number>();
+  /** How many subgroups keep a scheduler busy to the end. */
+  private readonly busy: number;
   /** By their counters. */
   private readonly loops: ReadonlyMap<Value, ForOp>;
   private readonly dependants = new Map<Value, Set<Value>>();
@@ -58,6 +62,8 @@ export class TeamCosts {
     private readonly sizes: Sizes,
   ) {
     this.loops = new Map(allOps([launch]).flatMap((op) => (op.kind === 'for' ? [[counterOf(op), op]] : [])));
+    const isUneven = [...this.loops.values()].some((loop) => this.isTriangular(loop));
+    this.busy = isUneven ? UNEVEN * BUSY_SUBGROUPS : BUSY_SUBGROUPS;
     this.rows = sizes.of(iterationsOf(analysis, launch));
   }
 
@@ -68,7 +74,7 @@ export class TeamCosts {
     const lanes: Lanes = [[countersOf(this.launch).at(-1)!, rowsInSubgroup]];
     const { slots, loops } = this.costOf(this.launch.regions[0].ops, lanes, size > 1 ? { shape, canShare } : undefined);
     const subgroups = (this.rows * size) / LANES / SCHEDULERS / this.target.computeUnits;
-    return { slots: slots * Math.max(subgroups, BUSY_SUBGROUPS), loops };
+    return { slots: slots * Math.max(subgroups, this.busy), loops };
   }
 
   tripsOf(loop: Op): number {
@@ -140,15 +146,21 @@ export class TeamCosts {
     return this.dependants.get(counter)!;
   }
 
+  /** Whether its length is bounded, and varies, as when it starts from an outer counter. */
+  private isTriangular(loop: ForOp): boolean {
+    const { ranges } = this.analysis;
+    const [start, end] = loop.args.slice(0, 2).map((limit) => ranges.linear(limit));
+    const varies = start && end && ranges.algebra.add(end, start, -1).terms.size > 0;
+    return varies === true && maxTrips(ranges, loop).sample < UNKNOWN;
+  }
+
   /** A loop whose limits are data probably takes its share of an array that it walks, as a sparse matrix's row does. */
   private guessTrips(loop: Op): number {
     const { analysis, sizes, launch } = this;
     const { ranges } = analysis;
     if (loop.kind !== 'for') return TYPICAL_TRIPS;
     const most = maxTrips(ranges, loop);
-    // One whose limits move with an outer counter is half as long on average.
-    const isTriangular = loop.args.slice(0, 2).some((limit) => !ranges.uniform(limit));
-    if (most.sample < UNKNOWN) return sizes.of(most) / (isTriangular ? 2 : 1);
+    if (most.sample < UNKNOWN) return sizes.of(most) / (this.isTriangular(loop) ? 2 : 1);
     const walked = allOps([loop])
       .filter(isAccess)
       .filter(({ args }) => ranges.linear(args[1])?.terms.get(counterOf(loop))?.sample === 1)

@@ -31,6 +31,7 @@ import { TeamCosts, type TeamShape } from './team-costs.js';
 export interface TeamPlan extends TeamShape {
   readonly kind: 'teams';
   readonly groupSize: number;
+  readonly residentGroups?: number;
   /** A member takes this many neighbouring iterations of a shared loop at a time, and `unroll` such chunks together. */
   readonly lanes: number;
   readonly unroll: number;
@@ -43,8 +44,10 @@ export interface TeamPlan extends TeamShape {
 /** A team must be this much faster than one thread, by the estimate. */
 const MARGIN = 1.25;
 const FEWEST_ROWS_ACROSS = 32;
-/** Elements of kept rows in each member's registers. */
-const KEPT = { preferred: 16, most: 64 };
+/** Elements in each member's registers: of one kept row, and of them all. */
+const KEPT = { preferred: 32, most: 64 };
+/** Those of a compute unit. */
+const REGISTERS = 65536;
 /** The ops that a member should have in flight. */
 const UNROLLED_OPS = 192;
 
@@ -134,11 +137,13 @@ class TeamPlanner {
 
     const kept = across ? [] : accesses.findKept();
     const count = kept.length > 0 ? analysis.ranges.uniform(analysis.flow.parent(kept[0][0])!.args[0]) : undefined;
-    const holds = (size: number, most: number): boolean => (count!.sample / size) * kept.length <= most;
-    const holding = count && (sizes.find((size) => size >= estimated && holds(size, KEPT.preferred)) ?? sizes.at(-1));
-    const size = choices.pick('teamSize', holding && holds(holding, KEPT.most) ? holding : estimated, sizes);
+    const holds = (size: number): boolean => (count!.sample / size) * kept.length <= KEPT.most;
+    const isAmple = (size: number): boolean =>
+      size >= estimated && holds(size) && count!.sample / size <= KEPT.preferred;
+    const holding = count && (sizes.find(isAmple) ?? sizes.at(-1));
+    const size = choices.pick('teamSize', holding && holds(holding) ? holding : estimated, sizes);
     let onChip: TeamPlan['onChip'];
-    if (count && holds(size, KEPT.most)) {
+    if (count && holds(size)) {
       const [sure, chunks] = [Math.floor, Math.ceil].map((round) => round(chunksOf(count.sample, size, lanes)));
       const range = [
         [sure * size * lanes, count],
@@ -159,9 +164,15 @@ class TeamPlanner {
     if (exchanged > localRoomOf(target, launch!)) return undefined;
 
     const longest = Math.max(...loops.map(({ regions }) => sizeOfCode(regions[0].ops)));
-    const unrolled = Math.min(UNROLLED_OPS / longest / lanes, trips / size / lanes, 16 / lanes, 8);
+    const most = loops.some(({ regions }) => someOp(regions[0].ops, isLoop)) ? 1 : 8;
+    const unrolled = Math.min(UNROLLED_OPS / longest / lanes, trips / size / lanes, 16 / lanes, most);
     const unroll = choices.pick('unroll', powerOfTwoBelow(Math.max(unrolled, 1)), [1, 2, 4, 8]);
-    const plan = { size, across, groupSize, lanes, unroll, needsBarriers, leaderRunsTail, onChip };
+    // Given more registers, the vendor's compiler spends them on early loads, and too few rows are in flight.
+    const words = kept.reduce((all, [{ args }]) => all + (args[0].type.includes('64') ? 2 : 1), 0);
+    const registers = onChip && Math.max(2 * onChip.chunks * lanes * words, 64);
+    const fitting = registers && Math.min(Math.max(Math.floor(REGISTERS / registers / groupSize), 1), 16);
+    const residentGroups = fitting && choices.pick('residentGroups', fitting, [1, Math.ceil(0.75 * fitting)]);
+    const plan = { size, across, groupSize, residentGroups, lanes, unroll, needsBarriers, leaderRunsTail, onChip };
     return { plan: { kind: 'teams', ...plan }, analysis, marks };
   }
 }
