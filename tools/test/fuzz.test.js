@@ -98,6 +98,7 @@ describe('the command', () => {
     ['--device wasm --lanes --seed 5000 --count 20'],
     ['--stand-in --seed 3000 --count 40'],
     ['--stand-in --wholes --seed 4000 --count 40'],
+    ['--stand-in --schedules --seed 9000 --count 8'],
   ])('finds nothing with %s', async (args) => {
     const outcome = await runFuzzer(...args.split(' '), '--failures', '1', '--attempts', '300');
     expect(outcome).toMatchObject({ status: 0, stdout: expect.stringContaining(': 0 distinct failures') });

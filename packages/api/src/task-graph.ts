@@ -122,9 +122,9 @@ export class TaskGraph {
     return this.#declare('consumeFromDevice', 'resident', arrays);
   }
 
-  /** Declares intermediate arrays, which the host never reads. */
+  /** Declares intermediate arrays, which the host never reads. The graph's tasks may then be fused. */
   scratch(...arrays: Transferable[]): this {
-    return this.#declare('scratch', 'resident', arrays);
+    return this.#declare('scratch', 'scratch', arrays);
   }
 
   /** The graph as it is now. Later changes to this one do not affect it. */

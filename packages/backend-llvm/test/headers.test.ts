@@ -4,7 +4,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { expect, it } from 'vitest';
 import { inPackage, isWanted, LLVM_14 } from './support/setting.js';
 
-const HEADERS = ['Analysis', 'Core', 'IRReader', 'LLJIT', 'Transforms/PassBuilder'];
+const HEADERS = ['Analysis', 'Core', 'IRReader', 'LLJIT', 'OrcEE', 'Transforms/PassBuilder'];
 
 it.runIf(isWanted('llvm-versions', existsSync(`${LLVM_14}/include`)))('declares what LLVM 14 does', () => {
   const api = readFileSync(inPackage('native/llvm/api.h'), 'utf8');

@@ -30,6 +30,8 @@ export interface Translation {
   readonly hasFloat64Array: boolean;
   /** Whether the arguments include plain arrays of numbers or of records. */
   readonly hasPlainArrays: boolean;
+  /** For tasks that a plan has joined: the positions of the arrays that nothing else ever reads. */
+  readonly scratch?: readonly number[];
 }
 
 export interface TypedRow {

@@ -55,6 +55,8 @@ export { maxTrips } from './analysis/loop-ranges.js';
 export { isCountable, reductionsInLanes } from './lanes/choose-lanes.js';
 export { costOfOp, workOf } from './lanes/costs.js';
 export { mergeDimensions } from './lanes/merge-dimensions.js';
+export { settleStores } from './fusion/forward-stores.js';
+export { rebaseLoops } from './lanes/rebase-loops.js';
 export { indexingOf, promoteCells } from './lanes/promote-cells.js';
 export { sizeOfCode, unrollShortLoops } from './lanes/unroll-short-loops.js';
 export { isInBounds } from './lower/lower-memory.js';

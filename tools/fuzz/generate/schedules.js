@@ -33,6 +33,8 @@ export const knobs = ({ choices }) => ({
 });
 
 const upTo = (name, end, start = 0) => `for (let ${name} = ${start}; ${name} < ${end}; ${name}++)`;
+/** It opens a block. */
+const flat = (row, column) => `${upTo('at', 'n * m')} { const ${row} = Math.floor(at / m), ${column} = at % m;`;
 const some = ({ choices }, most, make) => choices.list({ least: 1, most }, () => choices.part('item', make));
 
 function contraction({ choices }) {
@@ -55,6 +57,9 @@ function contraction({ choices }) {
   ]);
   return choices.weighted([
     [3, () => `${h} ${i} ${j} { let total = ${first}; ${p} ${fold('total')} ${epilogue} }`],
+    [1, () => `${h} ${i} ${j} { ${cell} = ${choices.pick([0, 'i'])}; ${p} ${fold(cell)} }`],
+    [1, () => `const h = 1; ${i} { ${j} ${cell} = j; ${p} ${j} ${fold(cell)} }`],
+    [1, () => `const h = 0; ${flat('i', 'j')} let total = 0; ${p} ${fold('total')} ${epilogue} }`],
     [1, () => `${h} ${choices.pick([`${i} ${j} ${p}`, `${i} ${p} ${j}`, `${p} ${j} ${i}`])} ${fold(cell)}`],
   ]);
 }
@@ -76,6 +81,8 @@ function rows(scope) {
       `x += ${term} * ${element('b', 'j')};`,
       `${cell} = ${term} - y; x += ${cell};`,
       `${cell} += y;`,
+      `${element('kept', 'j')} ${choices.pick(['=', '+='])} ${term};`,
+      `x += ${element('kept', choices.pick(['j', 'j', 'm - 1 - j', '0']))};`,
       `if (${term} > y) { y = ${term}; z = j; }`,
       `if (${term} > 0) ${cell} = z; else x++;`,
       ...(mayFault ? [`x += ${element('b', `${term} + 8`)};`] : []),
@@ -94,7 +101,9 @@ function rows(scope) {
       [1, () => `y = ${element('out', at.replace('j', '0'))} % 7;`],
       [1, () => 'sum += x;'],
     ]);
-  return `${upTo('i', 'n')} { let x = 1, y = -20, z = 0; ${some(scope, 5, statement).join('\n')} ${element('more', 'i')} = x + 3 * y + z; }`;
+  const passes = some(scope, 5, statement).join('\n');
+  const temporary = mentions(passes, 'kept') ? `const kept = new ${choices.pick(['Float32', 'Int16'])}Array(m);` : '';
+  return `${upTo('i', 'n')} { let x = 1, y = -20, z = 0; ${temporary} ${passes} ${element('more', 'i')} = x + 3 * y + z; }`;
 }
 
 function stencil({ choices }) {
@@ -113,6 +122,13 @@ function stencil({ choices }) {
   ]);
   const cell = element('out', '(h * n + y) * m + x');
   const end = choices.pick([`${cell} = total;`, `${cell} += x === 0 ? 1 : total;`, `sum += total & 7;`]);
+  const clamped = `for (let v = Math.max(0, y - (${reach})); v <= Math.min(y + (${reach}), n - 1); v++)
+    for (let u = ${choices.pick(['Math.max(x - 1, 0)', 'x'])}; u < ${choices.pick(['Math.min(m, x + 2)', 'x + 2'])}; u++)
+      total += ${element('a', 'v * m + u')};`;
+  if (choices.chance(0.3)) {
+    const nest = choices.pick([flat('y', 'x'), `${upTo('y', 'n')} ${upTo('x', 'm')} {`]);
+    return `const h = 0; ${nest} let total = 0; ${clamped} ${end} }`;
+  }
   return `${upTo('h', choices.pick([1, 2]))} ${upTo('y', `n - ${margin}`, margin)} ${upTo('x', `m - ${margin}`, margin)} {
     let total = 0; ${window('v')} ${window('u')} ${tap} ${end} }`;
 }
@@ -139,6 +155,8 @@ function scan({ choices, mayFault }) {
     `sum += ${term}; ${element('out', 'i')} = sum;`,
     `${element('out', 'i')} = sum; sum += ${term} * ${element('b', 'i')};`,
     `sum = Math.max(sum, ${term} + (i >> 6)); ${element('out', 'i')} = sum - ${term};`,
+    `${element('out', 'i + 1')} ${choices.pick([`= ${term} +`, '+='])} ${element('out', 'i')};`,
+    `${element('out', 'i + 1')} = Math.max(${element('out', 'i')}, ${term} + (i >> 6)); sum += ${term};`,
     `if (${term} > 2) ${element('out', 'sum++')} = i;`,
     `if (${term} > 2) ${element('out', 'sum++')} = ${term}; else ${element('more', 'rest++')} = i;`,
     `sum += ${term}; rest ^= ${term}; if (i % 3 === 0) ${element('out', 'i')} = sum + rest;`,

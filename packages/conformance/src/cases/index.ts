@@ -23,6 +23,7 @@ import { cellAccumulations } from './loops/cells.js';
 import { markedLoops } from './loops/marked.js';
 import { reductions } from './loops/reductions.js';
 import { restructuredLoops } from './loops/restructured.js';
+import { scheduledLoops } from './loops/scheduled.js';
 import { loopSequences } from './loops/sequences.js';
 import { bounds } from './memory/bounds.js';
 import { views } from './memory/views.js';
@@ -39,6 +40,7 @@ const AREAS: Record<string, readonly ConformanceCase[]> = {
   reductions,
   'loop sequences': loopSequences,
   'restructured loops': restructuredLoops,
+  'scheduled loops': scheduledLoops,
   arguments: argumentsAndResults,
   'control flow': controlFlow,
   expressions,

@@ -29,7 +29,7 @@ interface Agreement<A extends unknown[]> extends ExpectedReport {
   readonly kernel: (...args: A) => unknown;
   /** Stands in for a kernel that Node cannot call, because it takes a `KernelContext`. */
   readonly reference?: NoInfer<(...args: A) => unknown>;
-  readonly options?: Pick<AccelerateOptions, 'precision' | 'boundsChecks' | 'requireParallel'>;
+  readonly options?: Pick<AccelerateOptions, 'precision' | 'boundsChecks' | 'requireParallel' | 'tune'>;
   readonly grid?: NoInfer<(...args: A) => Grid>;
   /** By default, results must be equal. */
   readonly tolerance?: NoInfer<(...args: A) => Tolerance>;

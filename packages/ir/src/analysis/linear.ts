@@ -28,8 +28,10 @@ export class LinearAlgebra {
     const { bounds } = this;
     const terms = new Map(a.terms);
     for (const [atom, coefficient] of b.terms) {
-      const sum = bounds.add(terms.get(atom) ?? 0, bounds.mul(coefficient, factor));
-      if (isConstant(sum, 0)) terms.delete(atom);
+      const [own, added] = [terms.get(atom) ?? bounds.of(0), bounds.mul(coefficient, factor)];
+      const sum = bounds.add(own, added);
+      // Unlike a bound in general, a coefficient is finite, and so cancels its negation.
+      if (isConstant(sum, 0) || own === bounds.neg(added)) terms.delete(atom);
       else terms.set(atom, sum);
     }
     return { terms, constant: bounds.add(a.constant, bounds.mul(b.constant, factor)) };

@@ -158,7 +158,9 @@ export class Ranges {
   }
 
   private tighten(range: Range, form: Linear, facts: Facts | undefined): Range {
-    if (form.terms.size === 0) return range;
+    // Its terms may have cancelled, as those of a row's two ends do.
+    if (form.terms.size === 0)
+      return range.lo.sample < range.hi.sample ? { ...range, lo: form.constant, hi: form.constant } : range;
     const solved = this.intervals.of(this.solver.lower(form, facts), this.solver.upper(form, facts), false, true);
     return this.intervals.intersect(range, solved);
   }

@@ -21,7 +21,7 @@ export interface Fusion {
   readonly fused: Op;
   /** How many levels of it stand for a level of each. All of these must be parallel. */
   readonly levels: number;
-  /** The arrays that the function makes for this run alone. */
+  /** The arrays that the function makes, or is lent, for this run alone. */
   readonly transient: readonly Value[];
 }
 
@@ -103,7 +103,18 @@ function writeFused(loops: readonly ForOp[], levels: number, outer: Rewriter): v
   );
 }
 
-function runFrom(flow: Flow, first: ForOp): Fusion | undefined {
+/** Whether each iteration stores to its element of the array before anything reads it, and touches no other. */
+function writesFirst(loops: readonly ForOp[], array: Value): boolean {
+  const accessesIn = (loop: Op): Op[] => allOps([loop]).filter((op) => isAccess(op) && op.args[0] === array);
+  const loop = loops.find((each) => accessesIn(each).length > 0);
+  if (!loop) return false;
+  const [[store, ...others], nest] = [accessesIn(loop), levelsOf(loop)];
+  const { ops } = nest.at(-1)!.regions[0];
+  const isSure = ops.includes(store) && escapingJumps(ops.slice(0, ops.indexOf(store))).length === 0;
+  return store.kind === 'store' && isSure && others.every(({ args }) => areAlike(store.args[1], args[1], [nest, nest]));
+}
+
+function runFrom(flow: Flow, first: ForOp, scratch: readonly Value[]): Fusion | undefined {
   const { ops } = flow.regionOf(first);
   const loops = [first];
   const passed: Op[] = [];
@@ -123,11 +134,14 @@ function runFrom(flow: Flow, first: ForOp): Fusion | undefined {
   const levels = levelsOf(first).length;
   const fused = build.region([], () => writeFused(loops, levels, new Rewriter(build))).ops.at(-1)!;
   const inside = new Set(allOps(loops));
+  const isBlank = (value: Value): boolean =>
+    value.op?.kind === 'alloc'
+      ? flow.regionOf(value.op) === flow.regionOf(first)
+      : scratch.includes(value) && writesFirst(loops, value);
   const isTransient = (value: Value): boolean =>
-    value.op?.kind === 'alloc' &&
-    flow.regionOf(value.op) === flow.regionOf(first) &&
+    isBlank(value) &&
     flow.merges(value).length === 0 &&
-    flow.uses(value).every((use) => inside.has(use));
+    flow.uses(value).every((use) => inside.has(use) || use.kind === 'length');
   return {
     loops,
     between: passed.filter((op) => ops.indexOf(op) < ops.indexOf(loops.at(-1)!)),
@@ -138,13 +152,13 @@ function runFrom(flow: Flow, first: ForOp): Fusion | undefined {
   };
 }
 
-/** By the first loop of each run. */
-export function findFusions(func: Func): Map<Op, Fusion> {
+/** By the first loop of each run. Nothing but this function reads the `scratch` parameters. */
+export function findFusions(func: Func, scratch: readonly Value[] = []): Map<Op, Fusion> {
   const flow = new Flow(func);
   const fusions = new Map<Op, Fusion>();
   const taken = new Set<Op>();
   for (const op of flow.ops.filter(isLoop)) {
-    const fusion = !taken.has(op) && isFusible(op) ? runFrom(flow, op) : undefined;
+    const fusion = !taken.has(op) && isFusible(op) ? runFrom(flow, op, scratch) : undefined;
     if (!fusion) continue;
     fusions.set(op, fusion);
     for (const loop of fusion.loops) taken.add(loop);

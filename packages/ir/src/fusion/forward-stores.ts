@@ -1,16 +1,18 @@
 /** Hands each stored value straight to the loads that would read it back, so that a temporary array disappears. */
+import type { Analysis } from '../analysis/analyze.js';
 import type { Builder } from '../builder.js';
 import type { Func, Op, Value } from '../nodes.js';
 import { effectsOf } from '../ops.js';
-import type { MayAlias } from '../phases/aliasing.js';
+import type { AllocationOf } from '../parallel/accesses.js';
+import { aliasingIn, type MayAlias } from '../phases/aliasing.js';
 import { rewriteFunc } from '../rewriter.js';
 import { ELEMENTS, elementOf, type ElementType } from '../types.js';
-import { allOps } from '../walk.js';
+import { allOps, escapingJumps, someOp } from '../walk.js';
 
-const UNFORWARDED: readonly ElementType[] = ['u8c', 'i64', 'u64'];
+export const UNFORWARDED: readonly ElementType[] = ['u8c', 'i64', 'u64'];
 
 /** What reading the element would give. */
-function asStored(build: Builder, value: Value, element: ElementType): Value {
+export function asStored(build: Builder, value: Value, element: ElementType): Value {
   if (element === 'f64') return value;
   if (element === 'f32') return build.op('fround', value);
   const spareBits = 32 - 8 * ELEMENTS[element].bytes;
@@ -44,4 +46,24 @@ export function forwardStores(func: Func, transient: ReadonlySet<Value>, mayAlia
     const source = sources.get(op);
     return source && [asStored(rewriter.build, rewriter.value(source.args[2]), elementOf(buffer.type))];
   });
+}
+
+/** Whether a later store of the region replaces this one's value before anything can see it. */
+function isOverwritten(store: Op, later: readonly Op[], mayAlias: MayAlias): boolean {
+  const [buffer, index] = store.args;
+  const next = later.findIndex(({ kind, args }) => kind === 'store' && args[0] === buffer && args[1] === index);
+  const between = later.slice(0, next);
+  const looks = (op: Op): boolean => (op.kind === 'load' || op.kind === 'atomic') && mayAlias(buffer, op.args[0]);
+  return next >= 0 && escapingJumps(between).length === 0 && !someOp(between, looks);
+}
+
+/** Keeps an element that one iteration sets and then updates, as in `c[i] = 0; …; c[i] += x`, in a variable. */
+export function settleStores({ flow: { func } }: Analysis, launch: Op, allocationOf: AllocationOf): Func | undefined {
+  const mayAlias = aliasingIn(func, (a, b) => allocationOf(a) === allocationOf(b));
+  const { ops } = launch.regions[0];
+  const sources = new Map<Op, Op>();
+  findSources(ops, [], mayAlias, sources);
+  if (sources.size > 0) return forwardStores(func, new Set(), mayAlias);
+  const dead = ops.filter((op, at) => op.kind === 'store' && isOverwritten(op, ops.slice(at + 1), mayAlias));
+  return dead.length > 0 ? rewriteFunc(func, (op) => (dead.includes(op) ? [] : undefined)) : undefined;
 }

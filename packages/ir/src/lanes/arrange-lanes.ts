@@ -2,6 +2,7 @@
 import type { Simd } from '@squall/core';
 import { analyze, type Analysis, type Premises } from '../analysis/analyze.js';
 import type { Bound } from '../analysis/bounds.js';
+import { settleStores } from '../fusion/forward-stores.js';
 import type { Uniforms } from '../launch/uniforms.js';
 import type { Func, OpOf } from '../nodes.js';
 import { isLoop } from '../ops.js';
@@ -12,6 +13,7 @@ import { LaneChooser, type LaneChoice } from './choose-lanes.js';
 import { Costs } from './costs.js';
 import { mergeDimensions } from './merge-dimensions.js';
 import { promoteCells } from './promote-cells.js';
+import { rebaseLoops } from './rebase-loops.js';
 import { unrollShortLoops } from './unroll-short-loops.js';
 
 export interface LanePlan extends LaneChoice {
@@ -44,6 +46,8 @@ export function arrangeLanes(func: Func, simd: Simd, { premises, uniforms, alloc
     const better =
       mergeDimensions(analysis, launch, uniforms) ??
       promoteCells(analysis, launch, allocationOf) ??
+      settleStores(analysis, launch, allocationOf) ??
+      rebaseLoops(analysis, launch, uniforms) ??
       unrollShortLoops(analysis.flow.func, launch);
     if (!better) break;
     analysis = analyze(tidy(better), premises);

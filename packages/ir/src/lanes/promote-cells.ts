@@ -15,11 +15,11 @@ interface Promotion {
   readonly indexing: readonly Op[];
 }
 
-/** Absent if the index may change from one iteration to the next. */
-export function indexingOf({ flow }: Analysis, loop: ForOp, index: Value): Op[] | undefined {
+/** Absent if the index may change from one iteration to the next, other than with `given`. */
+export function indexingOf({ flow }: Analysis, loop: ForOp, index: Value, given?: Value): Op[] | undefined {
   const needed = new Set([index]);
   for (const value of needed) {
-    if (!flow.defines(loop, value)) continue;
+    if (value === given || !flow.defines(loop, value)) continue;
     if (!value.op || !(isSpeculatable(value.op) || value.op.kind === 'checkIndex')) return undefined;
     for (const arg of value.op.args) needed.add(arg);
   }

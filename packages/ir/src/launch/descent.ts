@@ -7,7 +7,7 @@ import type { Value } from '../nodes.js';
 import { isLoop } from '../ops.js';
 import type { Nest } from '../parallel/nests.js';
 import { fitsPrivateMemory, type Verdict } from '../parallel/verdicts.js';
-import { allOps } from '../walk.js';
+import { allOps, someOp } from '../walk.js';
 
 /** A limit this large comes from a type, and says nothing of the loop. */
 const UNKNOWN = 2 ** 31 - 1;
@@ -17,6 +17,8 @@ const MANY_LAUNCHES = 4096;
 /** The iterations that pay for a launch: when there are some launches, when there are many, and beside idle threads. */
 const WORTH = { some: 32, many: 2048, idle: 16_384 };
 const FEW_THREADS = 64;
+/** A team of a GPU's threads gets through this many iterations in the time that a launch takes. */
+const WORTH_BESIDE_A_TEAM = 2 ** 17;
 
 /**
  * Whether the verdict may change once the host fixes the root's variables: two arrays that it swaps, a step, or a factor
@@ -47,12 +49,13 @@ function workOf(analysis: Analysis, loop: LoopOp): Bound {
   return ranges.bounds.mul(maxTrips(ranges, loop), ranges.bounds.max(1, ...known));
 }
 
-/** `nest` is how the loop would run as one launch, unless that is on one thread. */
+/** `nest` is how the loop would run as one launch, unless that is on one thread. A GPU `hasTeams` for its inner loops. */
 export function shouldDescend(
   analysis: Analysis,
   root: LoopOp,
   verdictOf: (loop: LoopOp) => Verdict,
   nest?: Nest,
+  hasTeams = false,
 ): boolean {
   const { ranges } = analysis;
   const { bounds } = ranges;
@@ -63,13 +66,16 @@ export function shouldDescend(
     const threads = nest.dimensions.reduce((all, { trips }) => bounds.mul(all, trips), bounds.of(1));
     const isWide = (loop: LoopOp): boolean => {
       const trips = maxTrips(ranges, loop);
+      // A team shares one level, and leaves a nest's others to each thread.
+      const isShared =
+        hasTeams && analysis.flow.parent(loop) === nest.dimensions.at(-1)!.loop && !someOp(loop.regions[0].ops, isLoop);
       return (
         trips.sample < UNKNOWN &&
         verdictOf(loop).parallel &&
         bounds.assumeAll(
           [
             [threads, FEW_THREADS],
-            [WORTH.idle, trips],
+            [isShared ? bounds.mul(threads, WORTH_BESIDE_A_TEAM) : WORTH.idle, trips],
           ],
           true,
         )

@@ -2,16 +2,20 @@
 import { analyze, type Analysis } from '../analysis/analyze.js';
 import type { LoopOp } from '../analysis/flow.js';
 import { forwardStores } from '../fusion/forward-stores.js';
-import type { Func } from '../nodes.js';
+import type { Func, Op } from '../nodes.js';
 import { isLoop } from '../ops.js';
 import type { AllocationOf } from '../parallel/accesses.js';
 import type { ForOp } from '../parallel/counting.js';
 import { distribute } from '../parallel/distribute.js';
 import { chooseNest, type Nest } from '../parallel/nests.js';
+import { carryElement } from '../parallel/scans/carry-element.js';
 import { findScan, type Scan } from '../parallel/scans/find-scan.js';
+import { unflatten } from '../parallel/unflatten.js';
 import { judgeLoop, type Verdict } from '../parallel/verdicts.js';
 import { aliasingIn } from '../phases/aliasing.js';
+import { allOps } from '../walk.js';
 import { shouldDescend } from './descent.js';
+import type { Uniforms } from './uniforms.js';
 
 export interface Context {
   readonly allocationOf: AllocationOf;
@@ -24,6 +28,11 @@ export interface Context {
 interface Parts {
   readonly func: Func;
   readonly verdict: Verdict;
+}
+
+function dimensionsOf(analysis: Analysis, loop: ForOp, allocationOf: AllocationOf): number {
+  const verdictOf = (level: ForOp): Verdict => judgeLoop(analysis, level, allocationOf);
+  return chooseNest(analysis, loop, verdictOf, allocationOf, true)?.dimensions.length ?? 0;
 }
 
 /** A fused loop with its temporaries as variables, if that many of its levels can run as one launch. */
@@ -70,6 +79,47 @@ export function longScanOf(
   if (!maySplit || reductions || shortest === undefined) return undefined;
   const scan = findScan(analysis, root, allocationOf);
   return scan && analysis.ranges.bounds.assumeAll([[shortest, scan.trips]], true) ? scan : undefined;
+}
+
+/** The section's loop in a form that runs better, if it has one: as a nest, or as a scan. */
+export function reshape(
+  whole: Analysis,
+  root: ForOp,
+  uniforms: Uniforms,
+  { allocationOf, verdictOf, tidy }: Context,
+): Analysis | undefined {
+  const attempt = (phase: string, func: Func | undefined, isBetter: (analysis: Analysis, loop: ForOp) => boolean) => {
+    const analysis = func && analyze(tidy(phase, func), whole.premises);
+    const loop = analysis?.flow.func.body.ops.find(isLoop);
+    return loop?.kind === 'for' && isBetter(analysis!, loop) ? analysis : undefined;
+  };
+  const hasTwoDimensions = (analysis: Analysis, loop: ForOp): boolean =>
+    analysis.flow.ops
+      .filter(isLoop)
+      .slice(0, 2)
+      .every((level) => judgeLoop(analysis, level, allocationOf).parallel) &&
+    dimensionsOf(analysis, loop, allocationOf) >= 2;
+  const isScan = (analysis: Analysis, loop: ForOp): boolean => findScan(analysis, loop, allocationOf) !== undefined;
+  return (
+    attempt('unflatten', unflatten(whole, root, uniforms), hasTwoDimensions) ??
+    attempt('carryElement', verdictOf(root).maySplit ? carryElement(whole, root, allocationOf) : undefined, isScan)
+  );
+}
+
+/** Splits a parallel loop whose body has a deep nest beside other work, such as the clearing of a product's row. */
+export function separate(whole: Analysis, { root, dimensions }: Nest, context: Context): Parts | undefined {
+  const { allocationOf, verdictOf, tidy } = context;
+  const depthOf = ({ flow }: Analysis, loop: Op): number =>
+    Math.max(...allOps([loop]).map((op) => flow.loopsAround(op).length));
+  const isDeep = dimensions.length === 1 && depthOf(whole, root) >= 3;
+  const distributed = isDeep ? distribute(whole, root, allocationOf) : undefined;
+  if (!distributed) return undefined;
+  const func = tidy('distribute', distributed);
+  const analysis = analyze(func, whole.premises);
+  const pieces = func.body.ops.filter((op) => op.kind === 'for');
+  const counts = pieces.map((piece) => dimensionsOf(analysis, piece, allocationOf));
+  const gains = pieces.some((piece, at) => depthOf(analysis, piece) >= 3 && counts[at] >= 2);
+  return gains && !counts.includes(0) ? { func, verdict: verdictOf(root) } : undefined;
 }
 
 /** Splits the loop, if that lets a part of it run in parallel. */

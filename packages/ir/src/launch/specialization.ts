@@ -33,7 +33,7 @@ import { shouldDescend } from './descent.js';
 import { findFootprints, type Footprint } from './footprints.js';
 import { bindGrid, maskGrid, usesGroups, type GridBounds } from './grid.js';
 import type { Mapper, Mapping, MappingContext } from './mapping.js';
-import { fuse, longScanOf, SCAN_VERDICT, split, type Context } from './restructure.js';
+import { fuse, longScanOf, reshape, SCAN_VERDICT, separate, split, type Context } from './restructure.js';
 import type { Section } from './section.js';
 import { Uniforms } from './uniforms.js';
 import { watchAccesses } from './watch.js';
@@ -61,6 +61,8 @@ export interface SpecializationOptions extends RunPassesOptions {
   readonly shortestScan?: number;
   /** Whether a scan may be one launch, in which each group waits for those before it. */
   readonly scansInOnePass?: boolean;
+  /** Whether several threads can share an iteration's inner loops. */
+  readonly hasTeams?: boolean;
   /** Keeps every loop as it was written and in order, and marks what might race. */
   readonly raceChecks?: boolean;
 }
@@ -137,6 +139,9 @@ export class Specialization {
       [this.analysis, this.nest, this.descends] = [fused?.analysis ?? this.analysis, fused?.nest, !fused];
       return;
     }
+    const [first, ...others] = this.analysis.flow.func.body.ops.filter(isLoop);
+    if (first?.kind === 'for' && others.length === 0 && !options.raceChecks)
+      this.analysis = reshape(this.analysis, first, uniforms, context) ?? this.analysis;
     // A loop that turns out to run once leaves those inside it side by side.
     const { flow } = this.analysis;
     const [root, ...siblings] = flow.ops.filter(isLoop).filter((loop) => flow.loopsAround(loop).length === 0);
@@ -148,21 +153,23 @@ export class Specialization {
         this.scan = scan;
         return;
       }
-      const parts = scan
+      let parts = scan
         ? { func: this.tidy('scan', splitScan(this.analysis, scan, uniforms)), verdict: SCAN_VERDICT }
         : split(this.analysis, root, context);
+      const nest = parts ? undefined : chooseNest(this.analysis, root, verdictOf, allocationOf, options.reorder);
+      if (nest && options.reorder && !options.raceChecks) parts = separate(this.analysis, nest, context);
       if (parts) {
         this.verdicts.set(root, parts.verdict);
         this.pieces = { func: parts.func, sources: parts.func.body.params.map((param) => this.sourceOf(param)) };
         return;
       }
-      this.nest = chooseNest(this.analysis, root, verdictOf, this.allocationOf, options.reorder);
+      this.nest = nest;
     }
     const isHidden = root && flow.parent(root) && verdictOf(root).parallel;
     this.descends =
       siblings.length > 0 ||
       isHidden === true ||
-      (root !== undefined && shouldDescend(this.analysis, root, verdictOf, this.nest));
+      (root !== undefined && shouldDescend(this.analysis, root, verdictOf, this.nest, options.hasTeams));
     if (options.raceChecks) this.nest = undefined;
   }
 

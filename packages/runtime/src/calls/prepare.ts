@@ -24,8 +24,11 @@ export interface Invocation {
 
 export const arraysAmong = (data: readonly Datum[]): TypedArray[] => data.filter((datum) => typeof datum === 'object');
 
+/** Each task of a plan has a stream of random numbers to itself. */
+export const seedOfStream = (seed: number, stream: number): number => seed + stream * 0x9e3779b9;
+
 export const inputsOf = ({ call, options }: Invocation, stream = 0): Datum[] =>
-  call.inputs(options.seed === undefined ? Math.floor(Math.random() * 2 ** 32) : options.seed + stream * 0x9e3779b9);
+  call.inputs(options.seed === undefined ? Math.floor(Math.random() * 2 ** 32) : seedOfStream(options.seed, stream));
 
 /** `remedy` says how to give a grid. */
 export function invoke(call: Call, args: readonly unknown[], options: AccelerateOptions, remedy: string): Invocation {
@@ -69,7 +72,7 @@ function describeLoops(program: Program, { verdicts }: Findings): string {
 
 const warned = new WeakSet<object>();
 
-function hasParallelLoop(
+export function hasParallelLoop(
   program: Program,
   inputs: readonly Datum[],
   options: AccelerateOptions,

@@ -99,7 +99,8 @@ export class Program {
     this.usesGroups = usesGroups(this.func);
     this.fractions = findFloatData(this.func);
     this.transient = findTransient(this.func);
-    this.fusions = translation.perWorkItem ? new Map() : findFusions(this.func);
+    const scratch = translation.scratch?.map((at) => this.func.body.params[at]);
+    this.fusions = translation.perWorkItem ? new Map() : findFusions(this.func, scratch);
     if (translation.perWorkItem)
       this.workItem = internalStep('outline', this.func, () => outlineWorkItem(this.func, tidySection));
   }
@@ -230,6 +231,7 @@ export class SectionCompiler {
       reorder,
       shortestScan: shortestScanOn(device?.target),
       scansInOnePass: device && scansInOnePass(device.target),
+      hasTeams: device?.target.kind === 'gpu',
       raceChecks: this.settings.raceChecks,
       ...(device ? phaseOptions() : { verify: verifiesEveryPhase() }),
     });

@@ -1,5 +1,11 @@
 /** One launch of a section: the transfers that it needs, its arguments, and what it reports. */
-import type { Command, DeviceBuffer, KernelArgument, LoadedKernel } from '@squall/backend-sdk';
+import {
+  BUFFER_ALIGNMENT,
+  type Command,
+  type DeviceBuffer,
+  type KernelArgument,
+  type LoadedKernel,
+} from '@squall/backend-sdk';
 import { float64ToBits } from '@squall/core';
 import { splitBigint, type BoundEvaluator, type Datum, type Scalar } from '@squall/ir';
 import {
@@ -141,6 +147,8 @@ export class Launch implements Step {
     const own = lowered.sources.map((source, at) => {
       const input = 'input' in source && this.inputs[source.input];
       if (typeof input !== 'object') return this.scalars[at];
+      // An array that fusion has removed takes no memory.
+      if ('input' in source && !lowered.footprints.has(source.input)) return borrow(BUFFER_ALIGNMENT);
       const allocation = this.execution.memory.allocationOf(input);
       return standIns?.get(allocation) ?? allocation.bufferOn(this.task.device);
     });

@@ -22,6 +22,8 @@ export interface TaskProfile {
   readonly gigabytesPerSecond?: number;
   /** What the device drew when the work ended, where its driver tells. */
   readonly powerWatts?: number;
+  /** The id of the earlier task whose figures include this one's. */
+  readonly fusedInto?: string;
 }
 
 /** One step of an execution. */

@@ -5,6 +5,7 @@ import { addUp, type Counters, type Profile, type ProfileEvent, type TaskProfile
 /** What commands are counted in. */
 export interface Account {
   readonly task?: string;
+  readonly fusedInto?: string;
   readonly counters: Counters;
 }
 
@@ -52,8 +53,8 @@ export class Profiler {
       gigabytesPerSecond: counters.kernelNs > 0 ? counters.kernelBytes / counters.kernelNs : 0,
       ...(watts.get(counters.device) !== undefined && { powerWatts: watts.get(counters.device) }),
     });
-    const tasks = accounts.flatMap(({ task, counters }) =>
-      task === undefined ? [] : [[task, complete(counters)] as const],
+    const tasks = accounts.flatMap(({ task, fusedInto, counters }) =>
+      task === undefined ? [] : [[task, { ...complete(counters), ...(fusedInto && { fusedInto }) }] as const],
     );
     const totals = complete(addUp(accounts.map(({ counters }) => counters)));
     return { version: 1, ...totals, totalNs, tasks: Object.fromEntries(tasks), events: this.events };
@@ -85,6 +86,9 @@ export function printProfile(profile: Profile): void {
     'copyOut ms': ms(task.copyOutNs),
     ...(task.powerWatts !== undefined && { watts: Math.round(task.powerWatts) }),
   });
-  const rows = Object.entries(profile.tasks ?? {}).map(([id, task]) => [id, row(task)]);
+  const rows = Object.entries(profile.tasks ?? {}).map(([id, task]) => [
+    task.fusedInto ? `${id}, fused into ${task.fusedInto}` : id,
+    row(task),
+  ]);
   console.table(Object.fromEntries([...rows, [`all, in ${(profile.totalNs / 1e6).toFixed(3)} ms`, row(profile)]]));
 }

@@ -1,4 +1,5 @@
 import { types } from 'node:util';
+import type { TaskFuser } from './fuse-tasks.js';
 import type { PlanRequest, TaskSpec, Variable } from './plan-request.js';
 import type { BoundTask, TaskBinder } from './plan-task.js';
 
@@ -28,6 +29,8 @@ const sameMemory = (a: BoundTask, b: BoundTask): boolean =>
 /** Binds a request's tasks for each execution, but only those that may have changed since the last. */
 export class Bindings {
   private readonly specs: readonly TaskSpec[];
+  /** One for each of the specs, before any are fused. */
+  private tasks: readonly BoundTask[] = [];
   private last?: BoundPlan;
   private watches: { readonly position: number; readonly mayBeStale: () => boolean }[] = [];
 
@@ -36,6 +39,7 @@ export class Bindings {
     private readonly request: PlanRequest,
     private readonly binderOf: (spec: TaskSpec) => TaskBinder,
     private readonly others: readonly object[],
+    private readonly fuser: TaskFuser,
   ) {
     this.specs = request.graphs.flatMap(({ tasks }) => tasks);
   }
@@ -43,19 +47,13 @@ export class Bindings {
   /** The very same plan as the last time, if nothing has changed. */
   current(): BoundPlan {
     const { last, specs } = this;
-    if (!last?.isIntact())
-      return this.keep(
-        boundPlan(
-          specs.map((_, position) => this.bind(position)),
-          this.others,
-        ),
-      );
+    if (!last?.isIntact()) return this.keep(specs.map((_, position) => this.bind(position)));
     if (!this.watches.some(({ mayBeStale }) => mayBeStale())) return last;
     const stale = this.watches.filter(({ mayBeStale }) => mayBeStale());
-    const tasks = [...last.tasks];
+    const tasks = [...this.tasks];
     for (const { position } of stale) tasks[position] = this.bind(position);
-    const isSame = stale.every(({ position }) => sameMemory(tasks[position], last.tasks[position]));
-    return this.keep(isSame ? { ...last, tasks } : boundPlan(tasks, this.others));
+    const isSame = stale.every(({ position }) => sameMemory(tasks[position], this.tasks[position]));
+    return this.keep(tasks, isSame ? last : undefined);
   }
 
   private bind(position: number): BoundTask {
@@ -67,8 +65,11 @@ export class Bindings {
     return { ...task, mayBeStale: () => spec.variables.some(hasChanged) || (task.mayBeStale?.() ?? false) };
   }
 
-  private keep(plan: BoundPlan): BoundPlan {
-    this.watches = plan.tasks.flatMap(({ mayBeStale }, position) => (mayBeStale ? [{ position, mayBeStale }] : []));
+  /** `alike` is a plan with the same memory. */
+  private keep(tasks: readonly BoundTask[], alike?: BoundPlan): BoundPlan {
+    const plan = { ...(alike ?? boundPlan(tasks, this.others)), tasks: this.fuser.fuse(tasks, alike !== undefined) };
+    this.tasks = tasks;
+    this.watches = tasks.flatMap(({ mayBeStale }, position) => (mayBeStale ? [{ position, mayBeStale }] : []));
     return (this.last = plan);
   }
 }

@@ -85,11 +85,11 @@ export class PlanRun {
   }
 
   private profile({ observers }: Stream): Profile {
-    const profile = summarize(
-      [this.shared, ...this.accounts.values()],
-      nanosecondsSince(this.start),
-      observers.profiler,
-    );
+    const accounts = [...this.accounts].flatMap(([own, account]): Account[] => {
+      const [fusedInto, ...others] = this.bound.get(own)!.members ?? [];
+      return [account, ...others.map((task) => ({ task, fusedInto, counters: newCounters(account.counters.device) }))];
+    });
+    const profile = summarize([this.shared, ...accounts], nanosecondsSince(this.start), observers.profiler);
     const routines = this.tasks.flatMap((task) =>
       task.implementation ? [[task.id, task.implementation()] as const] : [],
     );
@@ -115,9 +115,9 @@ export class PlanRun {
     const arrays = tasks.flatMap((task) => task.arrays);
     const checkLengths = watchLengths(arrays);
     yield* residency.begin(arrays, { inPlace, memoryLimit, batchBytes }, stream);
-    let next = 0;
     for (const graph of graphs) {
-      const own = tasks.slice(next, (next += graph.tasks.length));
+      const ids = new Set(graph.tasks.map(({ id }) => id));
+      const own = tasks.filter(({ id }) => ids.has(id));
       yield* residency.enter(graph.declarations, deviceFor, stream);
       if (concurrent) for (const wave of planWaves(own, memory)) yield* this.runWave(wave, execution);
       else

@@ -2,6 +2,7 @@
 import type { TypedArray } from '@squall/core';
 import type { TypedRow } from '@squall/frontend';
 import type { Datum } from '@squall/ir';
+import type { Invocation } from '../calls/prepare.js';
 import type { Job } from '../devices/default-device.js';
 import type { DeviceHandle } from '../devices/device.js';
 import type { Execution } from '../execute/task.js';
@@ -31,6 +32,10 @@ export interface BoundTask {
   readonly mayBeStale?: () => boolean;
   /** The typed arrays that `prepare` copies from the host, and `finish` back. */
   readonly typedRows?: () => TypedRow[];
+  /** Present if it may be joined with its neighbours. */
+  readonly joinable?: Invocation;
+  /** Present if it stands for several tasks: their ids, its own first. Its value is then an array of theirs. */
+  readonly members?: readonly string[];
   /** With no device named: the one that its arrays or its file tie it to, or else what it asks of any. */
   needs(): DeviceHandle | Job;
   /** Plain arrays are copied now. */

@@ -11,6 +11,7 @@ import { Replay } from '../replay/replay.js';
 import { Bindings, type BoundPlan } from './bindings.js';
 import { ExportedTask } from './exported-task.js';
 import { FunctionTask } from './function-task.js';
+import { TaskFuser, valuesOfMembers } from './fuse-tasks.js';
 import { LibraryTask } from './library-task.js';
 import type { GraphSpec, PlanOutcome, PlanRequest, ReconfigurationPolicy, TaskSpec } from './plan-request.js';
 import { PlanRun, type Placement } from './plan-run.js';
@@ -49,7 +50,7 @@ export class PlanRunner {
   private readonly listPrinter = new ListPrinter();
   private readonly winners = new Map<ReconfigurationPolicy, string>();
 
-  constructor(graphs: readonly GraphSpec[]) {
+  constructor(private readonly graphs: readonly GraphSpec[]) {
     this.residency = new Residency(graphs.flatMap(({ declarations }) => declarations));
     this.usual = new UsualDevice(this.residency);
     this.memory = [this, ...this.residency.buffers];
@@ -95,7 +96,8 @@ export class PlanRunner {
   private bind(request: PlanRequest): BoundPlan {
     let bindings = this.bindings.get(request);
     if (!bindings) {
-      bindings = new Bindings(request, (spec) => this.binders.get(spec)!, this.memory);
+      const fuser = new TaskFuser(request, this.graphs);
+      bindings = new Bindings(request, (spec) => this.binders.get(spec)!, this.memory, fuser);
       this.bindings.set(request, bindings);
     }
     return bindings.current();
@@ -104,8 +106,9 @@ export class PlanRunner {
   private *executing(request: PlanRequest, plan: BoundPlan): Work<PlanOutcome> {
     const placement = request.policy ? yield* this.place(request, plan) : this.placeAsUsual(request, plan);
     const start = performance.now();
-    for (const replay of this.replays) if (replay.adapt(placement)) return yield* replay.run(start);
-    return yield* this.walk(placement);
+    const replay = this.replays.find((each) => each.adapt(placement));
+    const { profile, values } = yield* replay?.run(start) ?? this.walk(placement);
+    return { profile, values: valuesOfMembers(plan.tasks, values) };
   }
 
   private *walk(placement: Placement): Work<PlanOutcome> {

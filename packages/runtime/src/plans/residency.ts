@@ -10,8 +10,8 @@ import { bytesOf, Memory } from '../memory/memory.js';
 import { intersect, spanning, subtract, union, type Spans } from '../memory/spans.js';
 
 export interface Declaration {
-  /** `resident` covers every declaration that moves nothing by itself. */
-  readonly kind: 'uploadOnce' | 'upload' | 'download' | 'resident';
+  /** `resident` covers every other declaration that moves nothing by itself. */
+  readonly kind: 'uploadOnce' | 'upload' | 'download' | 'scratch' | 'resident';
   readonly array: TypedArray;
 }
 

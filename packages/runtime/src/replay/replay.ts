@@ -15,6 +15,9 @@ import { retrace, sameItems } from './retrace.js';
 
 const NOTHING = new Set<TypedArray>();
 
+/** They differ if other tasks are fused. */
+const idsOf = ({ plan }: Placement): string[] => plan.tasks.map(({ id }) => id);
+
 /** One list, as it is to run next. */
 class Track {
   private commands: readonly Command[];
@@ -127,6 +130,7 @@ export class Replay {
   }
 
   private patch(placement: Placement): boolean {
+    if (!sameItems(idsOf(placement), idsOf(this.placement))) return false;
     const patches = new Map<Command, Command>();
     const changes: [Part, PreparedTask, Datum[] | undefined][] = [];
     for (const [position, bound] of placement.plan.tasks.entries()) {

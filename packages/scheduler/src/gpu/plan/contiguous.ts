@@ -3,6 +3,7 @@ import {
   allOps,
   describeAccess,
   isAccess,
+  spaceOf,
   type Access,
   type AccessMarks,
   type Analysis,
@@ -29,9 +30,11 @@ export function walkersAmong(analysis: Analysis, ops: readonly Op[], loop: Op, c
   const { flow, ranges } = analysis;
   const others = loop.kind === 'parallel' ? countersOf(loop) : [loop.regions[0].params[0]];
   const isSteady = (atom: Value): boolean => others.includes(atom) || !flow.defines(loop, atom);
+  const isAligned = (buffer: Value): boolean =>
+    !flow.owner(buffer) || (buffer.op?.kind === 'alloc' && spaceOf(buffer.type) === 'local');
   return ops
     .filter(isAccess)
-    .filter((op) => op.kind !== 'atomic' && op.results.length + op.args.length === 3 && !flow.owner(op.args[0]))
+    .filter((op) => op.kind !== 'atomic' && op.results.length + op.args.length === 3 && isAligned(op.args[0]))
     .map((op) => describeAccess(analysis, op))
     .filter(
       ({ index }) => index?.terms.get(counter) === ranges.bounds.of(1) && [...index.terms.keys()].every(isSteady),

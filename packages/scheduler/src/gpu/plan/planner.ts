@@ -4,6 +4,8 @@ import {
   findReciprocals,
   mergeDimensions,
   promoteCells,
+  rebaseLoops,
+  settleStores,
   sizeOfCode,
   unrollShortLoops,
   workOf,
@@ -57,7 +59,7 @@ export const ONE_AT_A_TIME: StridedPlan = { kind: 'strided', lanes: 1, unroll: 1
 const WORTH_A_SCHEDULE = 2 ** 12;
 /** This much is worth code of its own, however many variants the section has had. */
 const WORTH_A_VARIANT = 2 ** 28;
-const MOST_ROUNDS = 12;
+const MOST_ROUNDS = 16;
 /** A shorter body gains nothing by losing its tests. */
 const FEWEST_TESTS = 4;
 
@@ -66,6 +68,8 @@ function prepare(analysis: Analysis, planning: Planning): Analysis {
   const phases: Record<string, (launch: Parallel) => Func | undefined> = {
     mergeDimensions: (launch) => mergeDimensions(analysis, launch, planning.uniforms),
     promoteCells: (launch) => promoteCells(analysis, launch, planning.allocationOf),
+    settleStores: (launch) => settleStores(analysis, launch, planning.allocationOf),
+    rebaseLoops: (launch) => rebaseLoops(analysis, launch, planning.uniforms),
     pinShortLoops: (launch) => pinShortLoops(analysis, launch, planning),
     unrollShortLoops: (launch) => unrollShortLoops(analysis.flow.func, launch, SHORT),
     hoistLoads: (launch) => hoistLoads(analysis, launch, planning),

@@ -26,6 +26,7 @@ import {
 } from './launch.js';
 import { mergeAccesses } from './merge-accesses.js';
 import { TeamAccesses } from './team-accesses.js';
+import { shareArrays } from './team-arrays.js';
 import { TeamCosts, type TeamShape } from './team-costs.js';
 
 export interface TeamPlan extends TeamShape {
@@ -63,6 +64,8 @@ class TeamPlanner {
     private readonly analysis: Analysis,
     launch: Parallel,
     private readonly planning: Planning,
+    /** Whether a team needs a group to itself, for its arrays. */
+    private readonly hasArrays = false,
   ) {
     this.costs = new TeamCosts(analysis, launch, planning.target, planning.sizes);
     this.largest = largestGroup(planning.target);
@@ -106,7 +109,7 @@ class TeamPlanner {
   /** Control flow around a shared loop must be the same for all the threads that meet in it. */
   private suits({ size, across }: TeamShape, loops: readonly Op[], launch: Parallel): boolean {
     const isNested = loops.some((loop) => this.analysis.flow.parent(loop) !== launch);
-    return !isNested || (!across && size >= Math.max(this.planning.target.subgroupSize, 32));
+    return !(isNested || this.hasArrays) || (!across && size >= Math.max(this.planning.target.subgroupSize, 32));
   }
 
   private canShare(loop: ForOp, shape: TeamShape, launch: Parallel): boolean {
@@ -155,13 +158,13 @@ class TeamPlanner {
     if (onChip) kept.forEach((ops, slot) => ops.forEach((op) => marks.set(op, { ...marks.get(op), kept: slot })));
 
     const isNested = loops.some((loop) => analysis.flow.parent(loop) !== launch);
-    const isAlone = isNested && (size !== target.subgroupSize || needsBarriers);
+    const isAlone = this.hasArrays || (isNested && (size !== target.subgroupSize || needsBarriers));
     const least = across ? size * FEWEST_ROWS_ACROSS : size;
     const groupSizes = powersOfTwo(Math.max(least, 64), this.largest);
     const preferred = Math.max(least, Math.min(GROUP_SIZE, this.largest));
     const groupSize = isAlone ? size : choices.pick('groupSize', preferred, groupSizes);
     const exchanged = loops.reduce((all, { results }) => all + 8 * (results.length + 1) * groupSize, 0);
-    if (exchanged > localRoomOf(target, launch!)) return undefined;
+    if (exchanged > localRoomOf(target, launch!) / (this.hasArrays ? 3 : 1)) return undefined;
 
     const longest = Math.max(...loops.map(({ regions }) => sizeOfCode(regions[0].ops)));
     const most = loops.some(({ regions }) => someOp(regions[0].ops, isLoop)) ? 1 : 8;
@@ -177,5 +180,10 @@ class TeamPlanner {
   }
 }
 
-export const planTeams = (analysis: Analysis, launch: Parallel, planning: Planning): Planned<TeamPlan> | undefined =>
-  someOp(launch.regions[0].ops, isLoop) ? new TeamPlanner(analysis, launch, planning).plan(launch) : undefined;
+export function planTeams(given: Analysis, own: Parallel, planning: Planning): Planned<TeamPlan> | undefined {
+  if (!someOp(own.regions[0].ops, isLoop)) return undefined;
+  const shared = shareArrays(given, own, planning);
+  const analysis = shared ? planning.advance('shareArrays', shared) : given;
+  const launch = launchOf(analysis);
+  return launch && new TeamPlanner(analysis, launch, planning, shared !== undefined).plan(launch);
+}
