@@ -1,5 +1,5 @@
 import { load, store, type FlatArray } from './flat-array.js';
-import { COUNT_LANES, forEachLane, requireLanes, Vector, type LaneCount } from './vector.js';
+import { COUNT_LANES, forEachLane, laneOf, requireLanes, Vector, type LaneCount } from './vector.js';
 
 /** A view of a flat array of numbers as vectors, which lie side by side with no padding. */
 export class VectorArray<Data extends FlatArray<number> = FlatArray<number>, Lanes extends LaneCount = LaneCount> {
@@ -30,6 +30,6 @@ export class VectorArray<Data extends FlatArray<number> = FlatArray<number>, Lan
   /** Each lane converts as a store to `data` does. */
   set(index: number, vector: Vector<Lanes>): void {
     requireLanes(vector, this.lanes);
-    forEachLane(this.lanes, (lane) => store(this.data, index * this.lanes + lane, vector[lane]));
+    forEachLane(this.lanes, (lane) => store(this.data, index * this.lanes + lane, laneOf(vector, lane)));
   }
 }

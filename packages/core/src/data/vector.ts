@@ -10,9 +10,21 @@ export function forEachLane(lanes: number, visit: (lane: number) => void): void 
 /** A method, because a kernel is compiled for its arguments' methods, but reads their fields anew at each call. */
 export const COUNT_LANES = Symbol('countLanes');
 
+/** The first four lanes are named fields, because V8 takes ten times as long to make an object that has elements. */
+export function laneOf(vector: Vector, lane: number): number {
+  if (lane < 2) return lane === 0 ? vector.x : vector.y;
+  return lane === 2 ? vector.z! : lane === 3 ? vector.w! : vector[lane];
+}
+
 /** A few numbers that are computed on together. `v[k]` reads a lane. Operations give new vectors. */
 export abstract class Vector<Lanes extends LaneCount = LaneCount> {
   readonly [lane: number]: number;
+  declare readonly x: number;
+  declare readonly y: number;
+  /** `undefined` in a vector that is too short. */
+  declare readonly z: Lanes extends 2 ? undefined : number;
+  /** `undefined` in a vector that is too short. */
+  declare readonly w: Lanes extends 2 | 3 ? undefined : number;
 
   /** @internal */
   abstract [COUNT_LANES](): Lanes;
@@ -31,32 +43,34 @@ export abstract class Vector<Lanes extends LaneCount = LaneCount> {
   static from<Lanes extends LaneCount>(lanes: Lanes, value: number | ((lane: number) => number)): Vector<Lanes> {
     const type = CLASSES[lanes];
     if (type === undefined) throw new RangeError(`A vector has 2, 3, 4, 8 or 16 lanes, not ${lanes}`);
-    const vector = new type();
-    const cells: Record<number, number> = vector;
-    forEachLane(lanes, (lane) => (cells[lane] = typeof value === 'number' ? value : value(lane)));
-    return vector as Vector<Lanes>;
+    const at = typeof value === 'number' ? () => value : value;
+    const cells: Record<string, number> = new type() as never;
+    cells.x = at(0);
+    cells.y = at(1);
+    if (lanes > 2) cells.z = at(2);
+    if (lanes > 3) cells.w = at(3);
+    if (lanes > 4) forEachLane(lanes - 4, (lane) => (cells[lane + 4] = at(lane + 4)));
+    return cells as never;
   }
 
-  get x(): number {
-    return this[0];
+  get 0(): number {
+    return this.x;
   }
 
-  get y(): number {
-    return this[1];
+  get 1(): number {
+    return this.y;
   }
 
-  /** `undefined` in a vector that is too short. */
-  get z(): Lanes extends 2 ? undefined : number {
-    return this[2] as typeof this.z;
+  get 2(): number {
+    return this.z!;
   }
 
-  /** `undefined` in a vector that is too short. */
-  get w(): Lanes extends 2 | 3 ? undefined : number {
-    return this[3] as typeof this.w;
+  get 3(): number {
+    return this.w!;
   }
 
   map(transform: (value: number, lane: number) => number): Vector<Lanes> {
-    return Vector.from(this.length, (lane) => transform(this[lane], lane));
+    return Vector.from(this.length, (lane) => transform(laneOf(this, lane), lane));
   }
 
   add(other: Vector<Lanes> | number): Vector<Lanes> {
@@ -85,8 +99,8 @@ export abstract class Vector<Lanes extends LaneCount = LaneCount> {
 
   /** Adds the lanes, from the first to the last. */
   sum(): number {
-    let total = this[0];
-    forEachLane(this.length - 1, (lane) => (total += this[lane + 1]));
+    let total = this.x;
+    forEachLane(this.length - 1, (lane) => (total += laneOf(this, lane + 1)));
     return total;
   }
 
@@ -134,7 +148,7 @@ function combine<Lanes extends LaneCount>(
   right: Vector<Lanes> | number,
   operate: (a: number, b: number) => number,
 ): Vector<Lanes> {
-  if (typeof right === 'number') return left.map((value) => operate(value, right));
+  if (typeof right === 'number') return Vector.from(left.length, (lane) => operate(laneOf(left, lane), right));
   requireLanes(right, left.length);
-  return left.map((value, lane) => operate(value, right[lane]));
+  return Vector.from(left.length, (lane) => operate(laneOf(left, lane), laneOf(right, lane)));
 }

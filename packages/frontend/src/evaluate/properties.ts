@@ -15,7 +15,7 @@ import { privateMethodsOf, staticsOf } from './classes.js';
 import { toKey } from './conversions.js';
 import { readElement, writeElement } from './elements.js';
 import type { Env } from './env.js';
-import { ownKeys, prototypeOf, requireUnfrozen } from './reflection.js';
+import { numericKeys, prototypeOf, requireUnfrozen } from './reflection.js';
 import { asSequence, checkTupleLength, isPlain } from './sequences.js';
 
 const isPrivate = (key: Key): boolean => typeof key === 'string' && key.startsWith('#');
@@ -115,9 +115,6 @@ export function getProperty(env: Env, object: Term, key: Key, receiver: Term = o
   }
   return getInherited(env, object, key, receiver);
 }
-
-const numericKeys = (env: Env, object: Term): string[] =>
-  ownKeys(env, object).filter((name) => String(Number(name)) === name);
 
 /** Looks a run-time number or boolean up in an object that serves as a table. */
 function lookUp(env: Env, object: Term, key: Operand): Term {

@@ -72,6 +72,18 @@ export function enumerableKeys(env: Env, term: Term): string[] {
   return [...new Set([...(isOfClass ? [] : ownKeys(env, term)), ...(isLast ? [] : enumerableKeys(env, parent))])];
 }
 
+/** The keys under which a number may find something, in the object or in what it inherits from. */
+export function numericKeys(env: Env, object: Term): string[] {
+  function inherited(term: Term): string[] {
+    if (is(term, 'choice')) return term.options.flatMap((option) => inherited(option.term));
+    if (!isCompound(term)) return [];
+    const own = is(term, 'host') ? Object.getOwnPropertyNames(term.place.value) : ownKeys(env, term);
+    return [...own, ...inherited(prototypeOf(env, term))];
+  }
+  const keys = new Set([...ownKeys(env, object), ...inherited(prototypeOf(env, object))]);
+  return [...keys].filter((key) => String(Number(key)) === key);
+}
+
 const FROZEN = Symbol('frozen');
 
 export function freeze({ heap }: Env, object: Term): void {

@@ -117,6 +117,25 @@ export const functions = [
     args: (n) => [new Raster(7, ints(7 * n)), new Raster(7, intOutput(7 * n))],
   }),
   agrees({
+    name: 'a key that varies finds inherited getters and fields',
+    kernel: (a: Int32Array, given: Record<number, number>) => {
+      class Pair {
+        [key: number]: number;
+        constructor(readonly first: number) {}
+
+        get 0(): number {
+          return this.first;
+        }
+
+        get 1(): number {
+          return -this.first;
+        }
+      }
+      for (const i of parallel(a.length)) a[i] = (new Pair(a[i])[i % 3] ?? 5) + (given[i & 3] ?? 1000);
+    },
+    args: (n) => [ints(n), Object.assign(Object.create({ 0: 10, 1: 20 }), { 1: 30, 2: 40 })],
+  }),
+  agrees({
     name: 'tail recursion',
     kernel: (a: Int32Array, b: Int32Array) => {
       for (const i of parallel(a.length)) a[i] = gcd(a[i], b[i]);
