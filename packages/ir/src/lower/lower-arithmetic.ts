@@ -98,6 +98,14 @@ export class ArithmeticLowering {
       const left = isSpare(a) && absorb(a, 'mul');
       if (left) return build.op('fma', left[0], left[1], signed(this.as(b, type)));
     }
+    const exponent = op.kind === 'pow' && isLoose(op.results[0]) ? constantOf(b) : undefined;
+    // Up to the fifth power, the roundings of the products stay within the 4 ulp that `**` is allowed.
+    if (exponent === 3 || exponent === 4 || exponent === 5) {
+      const x = this.as(a, type);
+      const square = build.op('mul', x, x);
+      const even = exponent === 3 ? square : build.op('mul', square, square);
+      return exponent === 4 ? even : build.op('mul', even, x);
+    }
     const root = op.kind === 'div' && type === 'f32' && constantOf(a) === 1 && absorb(b, 'sqrt');
     return root ? build.op('rsqrt', root[0]) : build.op(op.kind, ...op.args.map((arg) => this.as(arg, type)));
   }

@@ -54,10 +54,12 @@ function binaryFunctions(a: FloatArray, b: FloatArray, out: FloatArray): void {
 
 function constantPowers(a: FloatArray, out: FloatArray): void {
   for (const i of parallel(a.length)) {
-    let at = 8 * i;
+    let at = 10 * i;
     out[at++] = a[i] ** 0;
     out[at++] = a[i] ** 2;
     out[at++] = a[i] ** 3;
+    out[at++] = a[i] ** 4;
+    out[at++] = a[i] ** 5;
     out[at++] = a[i] ** 17;
     out[at++] = a[i] ** -2;
     out[at++] = a[i] ** 0.5;
@@ -98,7 +100,7 @@ const accuracy = FORMATS.flatMap(({ format, maxExponent, overflowsAt, ...rest })
     agrees({
       name: `powers with a constant side are within 4 ulp in ${format}`,
       kernel: constantPowers,
-      calls: () => [table(type, [...SPECIAL_FLOATS, ...magnitudes(600, -6, 7)], type, 8)],
+      calls: () => [table(type, [...SPECIAL_FLOATS, ...magnitudes(600, -6, 7)], type, 10)],
       tolerance,
     }),
   ];
