@@ -1,3 +1,4 @@
+import { Translator } from '@squall/frontend';
 import fc from 'fast-check';
 import { describe, expect, it, vi } from 'vitest';
 import {
@@ -90,6 +91,22 @@ describe('a plan that repeats', () => {
     const kernel = (a, own) => (add(a, own.x), own.unused);
     const changes = [() => {}, () => (settings.x = 5), () => (settings.x = 6), () => (settings.unused = 3)];
     expect((await expectToFollow(kernel, (a) => [a, settings], changes))[0]).toEqual(['replay']);
+  });
+
+  it('follows a change anywhere in its objects, and binds them anew only then', () => {
+    const [first, second] = [ramp(), ramp()];
+    const model = { layers: { top: { data: first, x: 1 } }, shift: (x) => x };
+    const kernel = ({ layers: { top }, shift }) => add(top.data, shift(top.x));
+    const plan = warmPlan(new TaskGraph('s').task('t', kernel, model));
+    const step = (change) => (change(), plan.executeSync(), [first[0], second[0]]);
+
+    const bind = vi.spyOn(Translator.prototype, 'bind');
+    expect([step(() => {}), bind.mock.calls.length]).toEqual([[5, 0], 0]);
+    bind.mockRestore();
+    expect(step(() => (model.layers.top.x = 10))).toEqual([15, 0]);
+    expect(step(() => (model.layers.top.data = second))).toEqual([15, 10]);
+    expect(step(() => (model.layers = { top: { data: first, x: 2 } }))).toEqual([17, 10]);
+    expect(step(() => (model.shift = (x) => x + 100))).toEqual([119, 10]);
   });
 
   it('replays a time-step loop, and a total that is only returned', async () => {

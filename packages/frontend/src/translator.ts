@@ -1,6 +1,6 @@
 import { CompileError } from '@squall/core';
 import type { Call, TranslatorOptions, UserFunction } from './contract.js';
-import { bindVariant, type Variant } from './host/binding.js';
+import { bindVariant, BoundCall, type Variant } from './host/binding.js';
 import { History } from './host/history.js';
 import { LIMITS } from './limits.js';
 import { translate } from './translate.js';
@@ -23,6 +23,15 @@ export class Translator {
   bind(args: readonly unknown[]): Call {
     try {
       return this.bindKnown(args) ?? this.bindNew(args);
+    } finally {
+      this.history.forgetScopes();
+    }
+  }
+
+  /** Whether binding these arguments now would find all the values that the call has. It is far cheaper than binding. */
+  isStillBound(call: Call, args: readonly unknown[]): boolean {
+    try {
+      return call instanceof BoundCall && call.isSameFor(args);
     } finally {
       this.history.forgetScopes();
     }

@@ -66,7 +66,7 @@ function seedWord(seed: number, word: number): number {
   return seedBits.getInt32(word * 4);
 }
 
-class BoundCall implements Call {
+export class BoundCall implements Call {
   private copies: readonly Copy[] = [];
 
   constructor(
@@ -97,6 +97,14 @@ class BoundCall implements Call {
       if (form === 'rows') valuesAt(this.values[slot], path).forEach(add);
     }
     return [...memory];
+  }
+
+  isSameFor(args: readonly unknown[]): boolean {
+    const { variant, values } = this;
+    return variant.steps.every(({ parent, read, check }, at) => {
+      const value = toPlaceholder(read(parent === 0 ? args : values[parent]));
+      return Object.is(value, values[at + 1]) && (check?.(value) ?? true);
+    });
   }
 
   typedRows(): TypedRow[] {

@@ -42,10 +42,13 @@ export function findProperty(
   return undefined;
 }
 
+/** Unlike a descriptor, it allocates nothing. */
+const lookUpGetter = Reflect.get(Object.prototype, '__lookupGetter__') as (this: unknown, key: PropertyKey) => unknown;
+
 export const readGetter =
   (key: PropertyKey): Read =>
   (parent) =>
-    findProperty(parent as object, key)?.get;
+    lookUpGetter.call(parent, key);
 
 export const readPrivate =
   (name: string): Read =>

@@ -26,15 +26,17 @@ export class FunctionTask implements TaskBinder {
     if (!this.translated || this.translated.uses !== uses)
       this.translated = { translator: new Translator(fn, { uses, freezeCaptures: true }), uses };
     const args = this.spec.args();
-    const call = this.translated.translator.bind(args);
+    const { translator } = this.translated;
+    const call = translator.bind(args);
     const invocation = invoke(call, args, options, gridRemedy(id));
-    const isVolatile =
-      hasPlainArrays(call) || !args.every(isUnchanging) || (call.usesSeed && options.seed === undefined);
+    const isVolatile = hasPlainArrays(call) || (call.usesSeed && options.seed === undefined);
+    const gridMayBeStale = invocation.grid && watchGrid(request, id);
+    const hasChanged = (): boolean => !translator.isStillBound(call, args) || gridMayBeStale?.() === true;
     const devices = options.raceChecks ? undefined : request.devices.get(id);
     const standsAlone = devices || options.raceChecks || invocation.grid || hasPlainArrays(call);
     return {
       ...boundCall(id, invocation, position, { devices, subject: fn }),
-      mayBeStale: isVolatile ? always : invocation.grid && watchGrid(request, id),
+      mayBeStale: isVolatile ? always : args.every(isUnchanging) ? gridMayBeStale : hasChanged,
       joinable: standsAlone ? undefined : invocation,
     };
   }
