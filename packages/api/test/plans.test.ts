@@ -24,6 +24,14 @@ const total = (a) => a.reduce((sum, x) => sum + x, 0);
 const mark = (ctx, a) => void (a[ctx.globalIdx] = 1);
 
 describe('data', () => {
+  it('is declared however deep in an object it lies, and whatever refers back', () => {
+    const weights = new Int32Array(100).fill(1);
+    const model = { layers: [{ block: { gate: { matrix: { data: { weights } } } } }], self: {} };
+    model.self = { model };
+    const plan = planOf(new TaskGraph('s').transferToDevice(FIRST_EXECUTION, model).task('sum', total, weights));
+    expect([0, 1].map(() => plan.executeSync().profile.bytesIn)).toEqual([400, 0]);
+  });
+
   it("follows tasks between devices without changing the host's copy", async () => {
     const a = new Int32Array(100);
     const graph = new TaskGraph('s')
