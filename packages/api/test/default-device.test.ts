@@ -12,12 +12,12 @@ vi.spyOn(process, 'emitWarning').mockImplementation(() => {});
 const MIB = 2 ** 20;
 const opened = new Set();
 
-function add(name, target, info = {}) {
+function add(name, target, info = {}, preference = 0) {
   const backend = createJsBackend({ name, target });
   const driver = backend.driver();
   const devices = () => [{ ...driver.devices()[0], ...info }];
   const open = (index) => (opened.add(name), driver.open(index));
-  registerBackend({ ...backend, driver: () => ({ name, devices, open }) });
+  registerBackend({ ...backend, preference, driver: () => ({ name, devices, open }) });
 }
 
 function double(a) {
@@ -183,4 +183,13 @@ describe('with a large GPU too', () => {
     expect(used).toEqual(['js:0', 'js:0', 'wide:0', 'wide:0', 'card:0', 'card:0']);
     expect(counts[0]).toBe(64);
   });
+});
+
+it("takes NVIDIA's own driver for a card that several backends describe alike", async () => {
+  for (const name of ['opencl', 'spirv', 'cuda', 'ptx']) {
+    const { backend } = await import(`@squall/backend-${name}`);
+    add(`as-${name}`, { ...H100_TARGET, computeUnits: 200 }, { type: 'gpu' }, backend.preference);
+    const expected = name === 'spirv' ? 'opencl' : name;
+    expect(deviceOf(settle, floats(4096), 1e6)).toBe(`as-${expected}:0`);
+  }
 });

@@ -9,5 +9,5 @@ export const backend: Backend = {
   compiler: { ...compiler, prebuilt: prebuiltSource('.cu') },
   driver: nvrtcDriver,
   // A backend that writes PTX for the same card is spared the wait for NVRTC.
-  preference: -1,
+  preference: 1,
 };

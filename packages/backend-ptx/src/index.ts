@@ -8,4 +8,6 @@ export const backend: Backend = {
   sdkVersion: SDK_VERSION,
   compiler: { ...compiler, prebuilt: prebuiltSource('.ptx') },
   driver: cudaDriver,
+  // OpenCL and Vulkan describe the same card alike, and CUDA C takes longer to compile.
+  preference: 2,
 };
