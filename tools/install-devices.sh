@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Installs whatever the tests need in the place of a GPU and this machine lacks: PoCL, ptxas, LLVM, the vendors' headers,
-# and the tools that build the native drivers; also Chromium, PyOpenCL and two linters. Afterwards, `source .devices/env`.
+# and the tools that build the native drivers; also Chromium, PyOpenCL, Redis and two linters. Afterwards, `source .devices/env`.
 #
 # System packages come from apt, through sudo if need be. NVIDIA's tools come from conda-forge into .devices/, which needs
 # micromamba but no privileges. What cannot be installed is named at the end, and the rest is still set up.
@@ -36,6 +36,7 @@ missing_system_packages() {
   has llvm-config-14 && [[ -e /usr/include/llvm-14 ]] || echo llvm-14-dev
   find_chromium >/dev/null || echo chromium-headless-shell
   find_python >/dev/null || echo python3-pyopencl
+  has redis-server || echo redis-server
 }
 
 as_root() {

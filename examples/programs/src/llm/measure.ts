@@ -1,0 +1,26 @@
+// Squall's side of compare.py: prints the logits after some tokens, and the speed of greedy decoding, as JSON.
+import { timed } from '../support/measure.js';
+import { readOptions } from '../support/options.js';
+import { Decoder } from './decoder.js';
+import { loadModel } from './model.js';
+
+const { model, ids, tokens, int8, tune } = readOptions({
+  model: '',
+  ids: '[0]',
+  tokens: 128,
+  int8: false,
+  tune: false,
+});
+const [head, ...rest] = JSON.parse(ids) as number[];
+const options = { context: 1 + rest.length + tokens, temperature: 0, seed: 1, tune };
+await using decoder = new Decoder(loadModel(model, { int8 }), options);
+
+const first = await timed(() => decoder.feed(head));
+let next = first.result;
+for (const token of rest) next = await decoder.feed(token);
+const logits = [...(await decoder.logits())];
+const { ms } = await timed(async () => {
+  for (let count = 0; count < tokens; count++) next = await decoder.feed(next);
+});
+const { device } = decoder.profile!;
+console.log(JSON.stringify({ device, firstMs: first.ms, tokensPerSecond: (1000 * tokens) / ms, logits }));
