@@ -161,6 +161,20 @@ it('tiles a stencil, and splits off its border', () => {
   expect(scheduleOf(blur, [square(), square(), N])).toMatch(/a tile of .* the interior split from the border/);
 });
 
+it("slides a long filter's window through registers", () => {
+  function filter(x, taps, out) {
+    for (let i = 0; i < out.length; i++) {
+      let total = 0;
+      for (let k = 0; k < taps.length; k++) total += taps[k] * x[i + k];
+      out[i] = total;
+    }
+  }
+  const options = { device: 'h100', tune: { restructure: 1, teams: 0, tile0: 4 } };
+  const { source } = runAgainstNode(filter, () => [floats(300), floats(43), floats(250)], options).report;
+  // Eight steps of four outputs need eleven elements, of which eight are in whole vectors.
+  expect(source.match(/checkAccess\('x', .*, 4\);/g)).toHaveLength(2);
+});
+
 it('transposes through local memory', () => {
   function transpose(x, out, n) {
     for (let i = 0; i < n; i++) for (let j = 0; j < n; j++) out[j * n + i] = x[i * n + j];

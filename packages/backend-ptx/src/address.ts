@@ -13,25 +13,24 @@ export const STATE_SPACES: Readonly<Record<AddressSpace, string>> = {
 const LARGEST_OFFSET = 2 ** 30;
 
 /**
- * Takes constant terms out of an index, so that neighbouring accesses share one address computation. It looks only
- * through ops that keep the value: signed sums, which never overflow, and widenings.
+ * Takes constants out of an index, so that neighbouring accesses share one address computation. It looks only through ops
+ * that keep the value: signed sums and products, which never overflow, and widenings.
  */
-function split(index: Value, bytes: number): { term?: Value; offset: number } {
-  let term = index;
-  let offset = 0;
+function split(index: Value, bytes: number): { term?: Value; scale: number; offset: number } {
+  let [term, scale, offset] = [index, bytes, 0];
   for (let { op } = term; op; { op } = term) {
     if (op.kind === 'convert' && term.type === 'i64' && ['i32', 'u32'].includes(op.args[0].type)) {
       term = op.args[0];
       continue;
     }
-    const isSum = (op.kind === 'add' || op.kind === 'sub') && term.type !== 'u32';
-    const constant = op.kind === 'const' ? op.value : isSum ? constantOf(op.args[1]) : undefined;
-    const moved = offset + Number(constant) * (op.kind === 'sub' ? -bytes : bytes);
-    if (constant === undefined || Math.abs(moved) > LARGEST_OFFSET) break;
-    if (op.kind === 'const') return { offset: moved };
-    [term, offset] = [op.args[0], moved];
+    const isSigned = ['add', 'sub', 'mul'].includes(op.kind) && term.type !== 'u32';
+    const constant = Number(op.kind === 'const' ? op.value : isSigned ? constantOf(op.args[1]) : NaN);
+    const moved = (op.kind === 'mul' ? 0 : offset) + constant * (op.kind === 'sub' ? -scale : scale);
+    if (!(Math.abs(moved) <= LARGEST_OFFSET) || (op.kind === 'mul' && moved <= 0)) break;
+    if (op.kind === 'const') return { scale, offset: moved };
+    [term, scale, offset] = op.kind === 'mul' ? [op.args[0], moved, offset] : [op.args[0], scale, moved];
   }
-  return { term, offset };
+  return { term, scale, offset };
 }
 
 function scaled(asm: Assembler, buffer: Value, term: Value, bytes: number): string {
@@ -58,7 +57,7 @@ export function emitAddress(asm: Assembler, { args: [buffer, index], results: [r
 /** The operand that addresses an element. */
 export function addressOf(asm: Assembler, buffer: Value, index: Value): string {
   const { bytes } = ELEMENTS[elementOf(buffer.type)];
-  const { term, offset } = split(index, bytes);
-  const base = term ? scaled(asm, buffer, term, bytes) : asm.register(buffer);
+  const { term, scale, offset } = split(index, bytes);
+  const base = term ? scaled(asm, buffer, term, scale) : asm.register(buffer);
   return offset === 0 ? `[${base}]` : `[${base}+${offset}]`;
 }

@@ -54,6 +54,38 @@ export const shuffle = (build: Builder, values: Values, lane: Value): Values =>
     return fromStorage(build, theirs, value.type);
   });
 
+/** A GPU's thread waits once for this many loads. */
+const LOADED_TOGETHER = 8;
+
+/** A thread's share of the totals that the `groups` of a launch have left. */
+export function gatherPartials(
+  frame: Frame,
+  loop: ParallelLoop,
+  partials: Columns,
+  groups: Value,
+  target: Target,
+): Values {
+  const { build } = frame;
+  const [start, apart] = target.simd
+    ? [0, 1].map((value) => build.constant('u32', value))
+    : [frame.thread('local', 0), frame.thread('groupSize', 0)];
+  const together = target.kind === 'gpu' && loop.types.length <= 2 ? LOADED_TOGETHER : 1;
+  const range = { start, end: groups, step: build.op('mul', apart, together), name: 'group' };
+  return build.for(range, loop.identities, (first, sofar) => {
+    const places = Array.from({ length: together }, (_, at) => build.op('add', first, build.op('mul', apart, at)));
+    const loaded = places.map((place, at) =>
+      partials.load(at > 0 ? build.op('min', place, build.op('sub', groups, 1)) : place),
+    );
+    return loaded.reduce((all, part, at) => {
+      const isPresent = at > 0 ? build.op('lt', places[at], groups) : build.constant('bool', true);
+      return loop.combine(
+        all,
+        part.map((value, slot) => build.select(isPresent, value, loop.identities[slot])),
+      );
+    }, sofar);
+  });
+}
+
 /** Calls `step` with half of `size`, then a quarter, down to 1. */
 function halving(
   build: Builder,

@@ -22,7 +22,7 @@ import { scheduleScan } from './gpu/scan.js';
 import { shareAmongThreads } from './gpu/threads.js';
 import { ParallelLoop } from './parallel-loop.js';
 import { PrivateBins } from './private-bins.js';
-import { Columns, largestReducingGroup, reduceGroup, storageOf } from './reduce-group.js';
+import { Columns, gatherPartials, largestReducingGroup, reduceGroup, storageOf } from './reduce-group.js';
 import type { ReportLayout } from './reports.js';
 import type { Shares } from './shares.js';
 import { runAll, runChunk } from './spread.js';
@@ -145,9 +145,7 @@ function scheduleParallel(
   const finish = frame.kernel('finish', group.maxGroupSize, (rewriter) => {
     rewriter.ops(prologue);
     const loop = new ParallelLoop(parallel, rewriter);
-    const [start, step] = target.simd ? [0, 1] : [frame.thread('local', 0), frame.thread('groupSize', 0)];
-    const range = { start, end: groups, step, name: 'group' };
-    const own = build.for(range, loop.identities, (at, sofar) => loop.combine(sofar, partials.load(at)));
+    const own = gatherPartials(frame, loop, partials, groups, target);
     reduceGroup(frame, loop, own, group, (totals) => {
       rewriter.bind(parallel.results, totals);
       build.if(build.op('not', frame.reports.hasFaulted()), [], () => rewriter.ops(epilogue));

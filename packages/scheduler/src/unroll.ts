@@ -2,7 +2,7 @@
  * Unrolls short innermost loops. A GPU thread waits hundreds of cycles for each load, unless it can start the next ones
  * first; and it counts and branches in the same slots in which it computes.
  */
-import { allOps, carriedOf, escapingJumps, isInteger, isLoop, constantOf, rewriteFunc, unsignedOf } from '@squall/ir';
+import { allOps, escapingJumps, isInteger, isLoop, constantOf, rewriteFunc, unsignedOf } from '@squall/ir';
 import type { Func, IntegerType, Op, OpOf, Rewriter, Value } from '@squall/ir';
 
 /** The most ops that an unrolled body should have. */
@@ -22,22 +22,28 @@ function copiesFor(op: Op): number {
   return Math.min(MOST_COPIES, 2 ** Math.floor(Math.log2(Math.max(BUDGET / body.length, 1))));
 }
 
+/** Writes one iteration of the loop, and gives the carried values that follow it. */
+export const iterationOf =
+  (loop: OpOf<'for'>, outer: Rewriter) =>
+  (at: Value, carried: readonly Value[]): readonly Value[] =>
+    outer.build.block(
+      carried.map(({ type }) => type),
+      (label) => {
+        const rewriter = outer.fork((op, self) =>
+          op.kind === 'continue' && op.target === loop.label
+            ? outer.build.emit({ kind: 'exit', target: label }, self.args(op))
+            : undefined,
+        );
+        rewriter.bind(loop.regions[0].params, [at, ...carried]);
+        rewriter.ops(loop.regions[0].ops);
+      },
+    );
+
 function unroll(loop: OpOf<'for'>, copies: number, outer: Rewriter): readonly Value[] {
   const { build } = outer;
   const [start, end, , ...initial] = outer.args(loop);
   const [counter] = loop.regions[0].params;
-  const types = initial.map(({ type }) => type);
-  const iterate = (at: Value, carried: readonly Value[]): readonly Value[] =>
-    build.block(types, (label) => {
-      const rewriter = outer.fork((op, self) =>
-        op.kind === 'continue' && op.target === loop.label
-          ? build.emit({ kind: 'exit', target: label }, self.args(op))
-          : undefined,
-      );
-      rewriter.bind([counter, ...carriedOf(loop).params], [at, ...carried]);
-      rewriter.ops(loop.regions[0].ops);
-    });
-
+  const iterate = iterationOf(loop, outer);
   const unsigned = (value: Value): Value => build.convert(value, unsignedOf(start.type as IntegerType));
   const last = build.op('max', start, end);
   const spare = build.op('and', build.op('sub', unsigned(last), unsigned(start)), copies - 1);

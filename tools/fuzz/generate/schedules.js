@@ -149,6 +149,17 @@ function allPairs({ choices }) {
     ${element('out', '2 * i')} = x; ${element('out', '2 * i + 1')} += y; }`;
 }
 
+/** A long filter, and the nearest of some points. */
+function distances({ choices }) {
+  const taps = choices.pick([upTo('p', 'k'), upTo('p', 'k', 1), `for (let p = 0; p <= k; p++)`]);
+  return choices.pick([
+    `${upTo('i', 'n * m')} { let x = 0; ${taps} x += ${element('b', 'p')} * ${element('a', 'i + p')}; ${element('out', 'i')} = x; }`,
+    `${upTo('i', 'n')} { let least = Infinity, at = 0; ${upTo('j', 'm')} { let x = 0;
+      ${taps} x += Math.abs(${element('a', 'i * k + p')} - ${element('b', 'j * k + p')}); if (x < least) { least = x; at = j; } }
+      ${element('out', 'i')} = at; }`,
+  ]);
+}
+
 function scan({ choices, mayFault }) {
   const term = element('a', choices.pick(['i', 'i', 'i + 1', ...(mayFault ? ['2 * i'] : [])]));
   const body = choices.pick([
@@ -188,6 +199,7 @@ const FAMILIES = [
   [3, stencil, { n: [9, 1, 4, 24, 37], m: [16, 2, 35, 64, 68], k: [1, 0, 2, 3] }],
   [1, transposition, { n: [...SIDES, 24], m: SIDES }],
   [1, allPairs, { n: SIDES, m: [0, 1, ...SIDES] }],
+  [2, distances, { n: SIDES, m: [3, 16, 21], k: [12, 16, 29, 32, 40] }],
   [2, scan, { n: [129, 64, 128, 300], m: [33, 1, 64, 100] }],
   [2, stream, { n: SIDES, m: [1, 7, 64, 100], k: [1, 3, 16, 1000] }],
 ];

@@ -73,11 +73,15 @@ function withoutDimension(launch: OpOf<'parallel'>, axis: number, rewriter: Rewr
 }
 
 /** One level of them, from the inside. Gives nothing if there is none. */
-export function unrollShortLoops(func: Func, launch: OpOf<'parallel'>, limits = MODEST): Func | undefined {
+export function unrollShortLoops(
+  func: Func,
+  launch: OpOf<'parallel'>,
+  limitsOf: (loop: Op) => UnrollingLimits = () => MODEST,
+): Func | undefined {
   const short = new Map<Op, number[]>();
   for (const op of allOps(launch.regions[0].ops)) {
-    const counters = op.kind === 'for' ? countersOf(op, limits) : undefined;
-    if (counters && canCopy(op, counters.length, limits)) short.set(op, counters);
+    const counters = op.kind === 'for' ? countersOf(op, limitsOf(op)) : undefined;
+    if (counters && canCopy(op, counters.length, limitsOf(op))) short.set(op, counters);
   }
   if (short.size > 0) {
     return rewriteFunc(func, (op, rewriter) =>

@@ -37,9 +37,11 @@ export function strideAlong(
   const name = loop.nameOf(outer.length);
   const { length } = loop.types;
   const chunks = (at: Value, together: number, width: number, all: Values): Values => {
+    // These are in range, so they can be signed: a constant may then move from the sum into an address.
+    const [first, apart] = [at, threads].map((value) => build.convert(value, count.type === 'u32' ? 'i32' : 'i64'));
     const starts = Array.from({ length: together }, (_, chunk) => [
       ...outer,
-      build.op('mul', build.op('add', at, build.op('mul', threads, chunk)), width),
+      build.op('mul', build.op('add', first, build.op('mul', apart, chunk)), width),
     ]);
     return loop.iterateChunks(starts, loop.setsOf(all, together * width), rewrite).flat();
   };

@@ -12,6 +12,9 @@ import {
   mayShare,
   rewriteFunc,
   Rewriter,
+  sizeOfCode,
+  someOp,
+  unrollShortLoops,
   type Analysis,
   type ForOp,
   type Func,
@@ -21,9 +24,21 @@ import {
 import { mayLeave, type Parallel, type Planning } from './launch.js';
 
 /** As many as a filter has taps. */
-export const SHORT = { trips: 11, ops: 2400 };
+const SHORT = { trips: 11, ops: 2400 };
+
+/** A point's coordinates: written out inside another loop, they stay in registers throughout it. */
+const NESTED = { trips: 32, ops: 640 };
 
 const loopsIn = (launch: Parallel): ForOp[] => allOps(launch.regions[0].ops).filter((op) => op.kind === 'for');
+
+function limitsOf({ flow }: Analysis, loop: Op): typeof SHORT {
+  const { ops } = loop.regions[0];
+  const isNested = flow.loopsAround(loop).length > 1 && !someOp(ops, isLoop);
+  return isNested && sizeOfCode(ops) * NESTED.trips <= NESTED.ops ? NESTED : SHORT;
+}
+
+export const writeOutShortLoops = (analysis: Analysis, launch: Parallel): Func | undefined =>
+  unrollShortLoops(analysis.flow.func, launch, (loop) => limitsOf(analysis, loop));
 
 /** Makes constants of the limits of short loops, so that they can be written out. It guards their values. */
 export function pinShortLoops(analysis: Analysis, launch: Parallel, { sizes }: Planning): Func | undefined {
@@ -31,7 +46,7 @@ export function pinShortLoops(analysis: Analysis, launch: Parallel, { sizes }: P
   const pinned = new Map<Value, number>();
   const isShort = (loop: Op): boolean => {
     const trips = loop.kind === 'for' ? countingOf(ranges, loop)?.trips : undefined;
-    return trips !== undefined && trips.sample >= 1 && trips.sample <= SHORT.trips;
+    return trips !== undefined && trips.sample >= 1 && trips.sample <= limitsOf(analysis, loop).trips;
   };
   for (const loop of loopsIn(launch)) {
     if (!allOps([loop]).filter(isLoop).every(isShort)) continue;

@@ -7,7 +7,6 @@ import {
   rebaseLoops,
   settleStores,
   sizeOfCode,
-  unrollShortLoops,
   workOf,
   type Analysis,
   type Func,
@@ -21,7 +20,7 @@ import { Choices, powersOfTwo, type Tuning } from './choices.js';
 import { coarsen } from './coarsen.js';
 import { findWholeVectors } from './contiguous.js';
 import { planContraction, type ContractionPlan } from './contraction.js';
-import { hoistLoads, pinShortLoops, SHORT } from './inner-loops.js';
+import { hoistLoads, pinShortLoops, writeOutShortLoops } from './inner-loops.js';
 import { Interior } from './interior.js';
 import {
   countsOf,
@@ -36,6 +35,7 @@ import {
 import { mergeAccesses } from './merge-accesses.js';
 import { isScan, planScan, type ScanPlan } from './scan.js';
 import { Sizes } from './sizes.js';
+import { slideWindows } from './slide-windows.js';
 import { planTeams, type TeamPlan } from './teams.js';
 import { planTransposition, type TranspositionPlan } from './transposition.js';
 
@@ -71,7 +71,7 @@ function prepare(analysis: Analysis, planning: Planning): Analysis {
     settleStores: (launch) => settleStores(analysis, launch, planning.allocationOf),
     rebaseLoops: (launch) => rebaseLoops(analysis, launch, planning.uniforms),
     pinShortLoops: (launch) => pinShortLoops(analysis, launch, planning),
-    unrollShortLoops: (launch) => unrollShortLoops(analysis.flow.func, launch, SHORT),
+    unrollShortLoops: (launch) => writeOutShortLoops(analysis, launch),
     hoistLoads: (launch) => hoistLoads(analysis, launch, planning),
   };
   const improves = (launch: Parallel): boolean =>
@@ -112,6 +112,8 @@ function planStrided(whole: Analysis, launch: Parallel, planning: Planning): Pla
   const isTiled = tile.some((side) => side > 1);
   const splitsBorder = interior.outcomes.size >= (isTiled ? 1 : FEWEST_TESTS);
   let analysis = isTiled || splitsBorder ? advance('coarsen', coarsen(whole, launch, tile, interior, planning)) : whole;
+  const sliding = isTiled && launchOf(analysis) && slideWindows(analysis, launchOf(analysis)!, planning);
+  if (sliding) analysis = advance('slideWindows', sliding);
   const merged = launchOf(analysis) && mergeAccesses(analysis, launchOf(analysis)!, planning);
   if (merged) analysis = advance('mergeAccesses', merged);
   const final = launchOf(analysis);

@@ -172,9 +172,9 @@ class TeamPlanner {
     const unroll = choices.pick('unroll', powerOfTwoBelow(Math.max(unrolled, 1)), [1, 2, 4, 8]);
     // Given more registers, the vendor's compiler spends them on early loads, and too few rows are in flight.
     const words = kept.reduce((all, [{ args }]) => all + (args[0].type.includes('64') ? 2 : 1), 0);
-    const registers = onChip && Math.max(2 * onChip.chunks * lanes * words, 64);
+    const registers = onChip && Math.max(2.5 * onChip.chunks * lanes * words, 64);
     const fitting = registers && Math.min(Math.max(Math.floor(REGISTERS / registers / groupSize), 1), 16);
-    const residentGroups = fitting && choices.pick('residentGroups', fitting, [1, Math.ceil(0.75 * fitting)]);
+    const residentGroups = fitting && choices.pick('residentGroups', fitting, [1, fitting + 1]);
     const plan = { size, across, groupSize, residentGroups, lanes, unroll, needsBarriers, leaderRunsTail, onChip };
     return { plan: { kind: 'teams', ...plan }, analysis, marks };
   }
