@@ -10,6 +10,7 @@ import {
   type PureKind,
 } from '@squall/backend-sdk';
 import { CUDA_STATIC_LOCAL_BYTES } from '@squall/drivers-native';
+import { DIVIDE_BY_CONSTANTS } from './divide-by-constants.js';
 import { LOCAL_POOL } from './memory.js';
 import { printEntry } from './entry.js';
 import { hasAtomic, hasFloatOp, moduleHeader, type Feature } from './isa.js';
@@ -24,6 +25,7 @@ export const compiler: Compiler = {
       expandAtomics({ native: (operator, element) => hasAtomic(operator, element, target, precision) }),
       expandMath({ native }),
       expandArithmetic({ native }),
+      DIVIDE_BY_CONSTANTS,
     ];
   },
 
