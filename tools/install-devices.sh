@@ -31,7 +31,6 @@ missing_system_packages() {
   [[ -e /usr/include/CL/cl.h ]] || echo opencl-c-headers
   [[ -e /usr/include/vulkan/vulkan_core.h ]] || echo libvulkan-dev
   [[ -e /usr/share/vulkan/explicit_layer.d/VkLayer_khronos_validation.json ]] || echo vulkan-validationlayers
-  [[ -e /usr/include/spirv/unified1/spirv.core.grammar.json ]] || echo spirv-headers
   [[ -e /usr/include/level_zero/ze_ddi.h ]] || echo libze-dev
   has llvm-config-14 && [[ -e /usr/include/llvm-14 ]] || echo llvm-14-dev
   find_chromium >/dev/null || echo chromium-headless-shell
@@ -125,6 +124,13 @@ if ! has_library_headers; then
     cuda-{cudart-dev,crt-dev,cccl}_linux-64=13 || problems+=("For the libraries' headers, install micromamba")
 fi
 
+# Debian's are older than cooperative matrices.
+has_khronos_headers() { [[ -e $devices/khronos/include/vulkan/vulkan_core.h ]]; }
+if ! has_khronos_headers; then
+  echo "Installing Khronos's headers"
+  conda_install "$devices/khronos" libvulkan-headers=1.4 spirv-headers=1.4 || problems+=("For Khronos's headers, install micromamba")
+fi
+
 # NVRTC 13 has dropped the oldest cards, so both versions are in use.
 for version in 12 13; do
   [[ -e $devices/nvrtc-$version/lib/libnvrtc.so.$version ]] && continue
@@ -158,6 +164,7 @@ has_llvm_bindings || problems+=('For llvm-bindings, install npm and llvm-14-dev'
   # PoCL takes a second or more to build a kernel that it has not seen.
   printf 'export POCL_CACHE_DIR=%q\n' "$devices/pocl-cache"
   if folder=$(find_cuda_headers); then printf 'export SQUALL_CUDA_HEADERS=%q\n' "$folder"; fi
+  if has_khronos_headers; then printf 'export SQUALL_TEST_KHRONOS_HEADERS=%q\n' "$devices/khronos/include"; fi
   if has_library_headers; then printf 'export SQUALL_TEST_LIBRARY_HEADERS=%q\n' "$devices/library-headers"; fi
   for version in 12 13; do
     library=$devices/nvrtc-$version/lib/libnvrtc.so.$version

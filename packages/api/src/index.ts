@@ -1,9 +1,16 @@
 /// <reference lib="esnext.disposable" preserve="true" />
 export { CompileError, DeviceError, KernelContext, KernelError, parallel, SquallError } from '@squall/core';
+export { atomicAdd, atomicMax, atomicMin } from '@squall/core';
 export type {
+  Accumulator,
   CompileErrorCode,
   DeviceErrorCode,
+  FactorArray,
+  FragmentLayout,
+  FragmentPlace,
   KernelErrorCode,
+  LeftFragment,
+  RightFragment,
   Routine,
   SourceLocation,
   Target,

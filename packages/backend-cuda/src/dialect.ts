@@ -92,7 +92,7 @@ function statement(
     outputs.map((name, at) => `"=${CONSTRAINTS[results[at].type]}"(${name})`),
     inputs.map((operand, at) => `"${CONSTRAINTS[args[at].type]}"(${operand})`),
   ];
-  return `asm volatile("${text};" : ${lists.map((list) => list.join(', ')).join(' : ')} : "memory");`;
+  return `asm volatile("${text}" : ${lists.map((list) => list.join(', ')).join(' : ')} : "memory");`;
 }
 
 /** CUDA C++ as NVRTC takes it, with no headers. */

@@ -1,6 +1,7 @@
 // NVRTC 12 on the stand-in. The conformance suite has NVRTC 13.
 import { accelerate, parallel } from '@squall/api';
 import { afterEach, describe, expect, it, vi } from 'vitest';
+import { collectivesSource, HOPPER } from '../../../tools/test/support/collectives.js';
 import { backend } from '../src/index.js';
 import { testEachOp } from './against-interpreter.js';
 import { useStandIn } from './stand-in/use.js';
@@ -61,6 +62,14 @@ describe.runIf(isPresent || SQUALL_EXPECT_DEVICES?.split(',').includes('nvrtc'))
       [...ptx.matchAll(new RegExp(`${opcode}\\.global.*\\[(.*)\\]`, 'g'))].map((match) => match[1]);
     expect(addressesOf('ld').length).toBeGreaterThan(1);
     expect(addressesOf('st')).toEqual(addressesOf('ld'));
+  });
+
+  it("compiles a recent card's own collectives", () => {
+    const source = collectivesSource('cuda', HOPPER);
+    expect(source).toMatch(/cp\.async[^]*ldmatrix[^]*mma\.sync[^]*vote[^]*redux/);
+    const job = driverFor(13000, 90, SQUALL_TEST_NVRTC_13).open(0).load({ code: source, source, entries: [] }, []);
+    // NVRTC takes it. Only the step after that fails, since a CPU has no such instructions.
+    expect(() => job.wait()).toThrow(/cuModuleLoadDataEx/);
   });
 
   it('leaves the event loop free while it compiles', async () => {

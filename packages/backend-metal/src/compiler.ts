@@ -12,6 +12,7 @@ import {
 } from '@squall/backend-sdk';
 import { builtin, hasAtomic } from './builtins.js';
 import { dialectFor } from './dialect.js';
+import { CALL_SIMDGROUPS } from './simdgroups.js';
 
 /** Metal's vectors end at four lanes. */
 const packVectors = packElements({ native: () => true });
@@ -21,7 +22,12 @@ export const compiler: Compiler = {
 
   passes(_, precision) {
     const native = (kind: PureKind, type: FloatType): boolean => builtin(kind, type, precision) !== undefined;
-    return [expandAtomics({ native: hasAtomic }), expandMath({ native }), expandArithmetic({ native })];
+    return [
+      CALL_SIMDGROUPS,
+      expandAtomics({ native: hasAtomic }),
+      expandMath({ native }),
+      expandArithmetic({ native }),
+    ];
   },
 
   emit(module) {

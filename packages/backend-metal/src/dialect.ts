@@ -1,6 +1,7 @@
 import { BUFFER_ALIGNMENT, type CDialect } from '@squall/backend-sdk';
 import { builtin, BUILTIN_NAMES, type Precision } from './builtins.js';
 import { entry, ENTRY_NAMES, THREAD_QUERIES } from './entry.js';
+import { SIMDGROUP_HELPERS } from './simdgroups.js';
 
 // Metal reserves `double`, and refuses it. A kernel for a target without f64 has none.
 // prettier-ignore
@@ -13,7 +14,7 @@ const TYPES: CDialect['types'] = {
 const RESERVED = [
   'kernel|vertex|fragment|device|constant|thread|threadgroup\\w*|object_data|ray_data|metal|fast|precise|main',
   '(packed_)?(bool|half|bfloat|float|double|quad|u?(char|short|int|l?long))(\\d+(x\\d+)?)?',
-  '(atomic|memory|simd)_\\w+|as_type|mem_flags',
+  '(atomic|memory|simd|simdgroup)_\\w+|as_type|mem_flags',
   ...ENTRY_NAMES,
   ...BUILTIN_NAMES,
 ];
@@ -24,6 +25,7 @@ const relaxed = (name: string, callee: string, params: string): [name: string, d
 ];
 
 const HELPERS = {
+  ...SIMDGROUP_HELPERS,
   ...Object.fromEntries([
     relaxed('atomic_load', 'atomic_load', 'cell'),
     relaxed('atomic_exchange', 'atomic_exchange', 'cell, value'),
@@ -72,6 +74,10 @@ export const dialectFor = (precision: Precision): CDialect => ({
     type.endsWith('64')
       ? `as_type<${TYPES[type]}>(simd_shuffle(as_type<uint2>(${value}), ushort(${lane})))`
       : `simd_shuffle(${value}, ushort(${lane}))`,
+  assembly: {
+    statement: ({ text }, results, operands) =>
+      `${text.replace(/%(\d+)/g, (_, at: string) => [...results, ...operands][Number(at)])};`,
+  },
   vector: {
     type: (element, lanes) => `${TYPES[element]}${lanes}`,
     lane: (index) => `.${'xyzw'[index]}`,

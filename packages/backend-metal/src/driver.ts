@@ -42,7 +42,9 @@ const describe = (device: MetalProperties): DeviceInfo => ({
     localMemoryBytes: device.localMemoryBytes,
     // On AMD's and Intel's GPUs the width is known only once a kernel has been compiled.
     subgroupSize: device.appleSilicon ? 32 : 0,
+    subgroupReductions: device.appleSilicon === 1,
     vectorBytes: 16,
+    products: device.appleSilicon ? ['f16', 'bf16', 'i8', 'u8'] : [],
     features: [],
   },
 });

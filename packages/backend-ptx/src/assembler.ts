@@ -65,7 +65,11 @@ export class Assembler {
   }
 
   emit(opcode: string, ...operands: (string | number)[]): void {
-    this.lines.push(`  ${operands.length > 0 ? `${opcode} ${operands.join(', ')}` : opcode};`);
+    this.statement(`${operands.length > 0 ? `${opcode} ${operands.join(', ')}` : opcode};`);
+  }
+
+  statement(text: string): void {
+    this.lines.push(`  ${text}`);
   }
 
   /** Emits an instruction whose destination is a new register, and gives that. */

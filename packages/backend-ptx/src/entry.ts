@@ -34,7 +34,7 @@ function receive(asm: Assembler, param: Value, isUsed: boolean): string {
 function emitAssembly(asm: Assembler, { text, args, results }: OpOf<'assembly'>): void {
   const registers = [...results, ...args].map((value) => asm.register(value));
   asm.require(featureOf(text));
-  asm.emit(text.replace(/%(\d+)/g, (_, at: string) => registers[Number(at)]));
+  asm.statement(text.replace(/%(\d+)/g, (_, at: string) => registers[Number(at)]));
 }
 
 /** Prints a kernel, and adds to `features` what it needs of the device. */

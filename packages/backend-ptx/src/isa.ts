@@ -16,13 +16,17 @@ const LEVELS = {
   tanh: { sm: 75, version: 7.0, cuda: 11 },
   nanExtrema: { sm: 80, version: 7.0, cuda: 11 },
   matrices: { sm: 80, version: 7.0, cuda: 11 },
+  matricesFp8: { sm: 89, version: 8.4, cuda: 12.4 },
   matricesF64: { sm: 90, version: 7.8, cuda: 11.8 },
 } satisfies Record<string, Level>;
 
 export type Feature = keyof typeof LEVELS;
 
 /** Of an instruction that `EMBED_PTX` has made. */
-export const featureOf = (instruction: string): Feature => (instruction.includes('.f64') ? 'matricesF64' : 'matrices');
+export function featureOf(instruction: string): Feature {
+  if (/\.e\dm\d/.test(instruction)) return 'matricesFp8';
+  return instruction.includes('.f64') ? 'matricesF64' : 'matrices';
+}
 
 const APPROXIMATED: readonly PureKind[] = ['sin', 'cos', 'tan', 'exp', 'ln', 'log2', 'log10'];
 

@@ -1,6 +1,7 @@
 import { accelerate, offlineDevice, parallel } from '@squall/api';
 import { compileCase, kernelCases, type CompileOptions } from '@squall/backend-sdk/testing';
 import { describe, expect, it } from 'vitest';
+import { collectivesSource, HOPPER } from '../../../tools/test/support/collectives.js';
 import { backend } from '../src/index.js';
 import { expectToAssemble, hasPtxasFor } from './ptxas.js';
 import { targetOf } from './targets.js';
@@ -58,4 +59,11 @@ describe('a module asks for no more than it needs', () => {
     const device = offlineDevice('ptx', targetOf(architecture, cuda));
     expect(accelerate(kernel, { device }).explain(new Float32Array(9)).source).toContain(header);
   });
+});
+
+it.runIf(isExpected || hasPtxasFor(HOPPER))("uses a recent card's own collectives", () => {
+  const source = collectivesSource('ptx', HOPPER);
+  for (const part of ['cp.async.cg', 'ldmatrix', 'f16.f16', 'bf16.bf16', 'e4m3', 'e5m2', 's8.s8', 'redux', 'vote'])
+    expect(source).toContain(part);
+  expectToAssemble(source, HOPPER);
 });

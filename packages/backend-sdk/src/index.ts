@@ -15,11 +15,13 @@ export {
   isPure,
   isSigned,
   isVector,
+  laneAlongX,
   laneOf,
   lanesOf,
   rewriteFunc,
   someOp,
   spaceOf,
+  unpackRegister,
   unsignedOf,
 } from '@squall/ir';
 export type {
@@ -49,7 +51,7 @@ export { prebuiltSource } from './prebuilt.js';
 export { EMULATE_F64 } from './legalize/emulate-f64.js';
 export { EMBED_PTX } from './legalize/embed-ptx.js';
 export { EXPAND_HALVES } from './legalize/expand-halves.js';
-export { expandMatrices } from './legalize/expand-matrices.js';
+export { EXPAND_MATRICES } from './legalize/expand-matrices.js';
 export { expandArithmetic, type ArithmeticSupport } from './legalize/expand-arithmetic.js';
 export { expandAtomics, type AtomicSupport } from './legalize/expand-atomics.js';
 export { expandMath, type MathSupport } from './legalize/expand-math.js';

@@ -15,9 +15,9 @@ export const compiler: Compiler = {
 
   emit(module, target) {
     const flavour = flavourOf(target);
-    const writer = flavour.beginModule();
+    const writer = flavour.beginModule(module);
     for (const kernel of module.kernels) emitEntry(writer, flavour, kernel, target, module);
-    const code = writer.finish(flavour.minorVersion);
+    const code = writer.finish(flavour.minorVersion(module));
     return { code, source: disassemble(code), entries: entryPointsOf(module) };
   },
 };

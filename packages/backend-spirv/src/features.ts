@@ -18,7 +18,7 @@ export const REPORTED_FEATURES = [
 type Fault = 'loads-for-idle-lanes' | 'misrounds-f64';
 
 /** What Vulkan does not promise, and a driver may be known to do. */
-export type Trait = 'fused-fma' | 'linear-subgroups' | 'never-flushes-f64' | Fault;
+export type Trait = 'fused-fma' | 'linear-subgroups' | 'matrices-as-mma' | 'never-flushes-f64' | Fault;
 
 export type Feature = (typeof REPORTED_FEATURES)[number] | Trait;
 

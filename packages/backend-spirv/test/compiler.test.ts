@@ -2,6 +2,7 @@
 import type { Target } from '@squall/backend-sdk';
 import { compileCase, kernelCases } from '@squall/backend-sdk/testing';
 import { describe, expect, it } from 'vitest';
+import { collectivesSource } from '../../../tools/test/support/collectives.js';
 import { compiler } from '../src/compiler.js';
 import { increment } from './support/driver-contract.js';
 import { hasSpirvTools, isWanted, spirvTool } from './support/toolchain.js';
@@ -50,4 +51,15 @@ describe.each([GPU, { ...GPU, architecture: 'level-zero', subgroupSize: 0 }])('$
     expect(source).toMatch(/%cell = Op(Load|FunctionParameter)/);
     expect(source).not.toMatch(/OpCapability (Float64|Int64Atomics|GroupNonUniform|\w*(8|16))|OpExtension/);
   });
+});
+
+it.runIf(isWanted('lavapipe', hasSpirvTools))('makes valid cooperative matrices and subgroup reductions', () => {
+  const source = collectivesSource('spirv', {
+    ...GPU,
+    subgroupReductions: true,
+    products: ['f16', 'bf16', 'i8', 'u8'],
+  });
+  expect(source).toMatch(/OpCooperativeMatrixMulAddKHR[^]*OpGroupNonUniformBallot[^]*OpGroupNonUniformIAdd/);
+  const environment = ['--target-env', 'vulkan1.3'];
+  spirvTool('spirv-val', environment, spirvTool('spirv-as', [...environment, '-o', '-'], source));
 });

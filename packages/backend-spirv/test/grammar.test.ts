@@ -1,9 +1,9 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
 import { ENUMERATIONS, EXTENDED_SETS, INSTRUCTIONS } from '../src/binary/grammar.js';
-import { isWanted } from './support/toolchain.js';
+import { isWanted, KHRONOS_HEADERS } from './support/toolchain.js';
 
-const FOLDER = '/usr/include/spirv/unified1';
+const FOLDER = `${KHRONOS_HEADERS}/spirv/unified1`;
 
 interface Grammar {
   readonly instructions: readonly { opname: string; opcode: number }[];

@@ -1,19 +1,21 @@
 /** The addons declare the vendors' types, constants and functions by hand. A compiler compares them with the headers. */
 import { existsSync, readFileSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
-import { compileCpp, inPackage, isWanted } from './support/toolchain.js';
+import { compileCpp, inPackage, isWanted, KHRONOS_HEADERS } from './support/toolchain.js';
 
 const snakeCase = (name: string): string => name.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`);
 
 const VENDORS = [
   {
     vendor: 'vulkan',
+    folder: KHRONOS_HEADERS,
     header: 'vulkan/vulkan_core.h',
     expected: 'lavapipe',
     structureName: (name: string) => `Vk${name}`,
   },
   {
     vendor: 'level_zero',
+    folder: '/usr/include',
     header: 'level_zero/ze_api.h',
     expected: 'level-zero',
     structureName: (name: string) => `ze${snakeCase(name)}_t`,
@@ -26,8 +28,8 @@ function findAll(text: string, pattern: RegExp): string[][] {
   return found;
 }
 
-describe.each(VENDORS)('$header', ({ vendor, header, expected, structureName }) => {
-  const headerPath = `/usr/include/${header}`;
+describe.each(VENDORS)('$header', ({ vendor, folder, header, expected, structureName }) => {
+  const headerPath = `${folder}/${header}`;
   const test = it.runIf(isWanted(expected, existsSync(headerPath)));
   const read = (file: string): string => readFileSync(inPackage(`native/${vendor}/${file}`), 'utf8');
   const ours = `squall::${vendor}`;
@@ -42,7 +44,10 @@ describe.each(VENDORS)('$header', ({ vendor, header, expected, structureName }) 
       ...conditions.map((condition) => `static_assert(${condition});`),
     ];
     const includes = ['native', '../drivers-native', '../drivers-native/native'].map((path) => `-I${inPackage(path)}`);
-    compileCpp(['-fsyntax-only', '-Wno-invalid-offsetof', ...includes, '-x', 'c++', '-'], source.join('\n'));
+    compileCpp(
+      ['-fsyntax-only', '-Wno-invalid-offsetof', `-I${folder}`, ...includes, '-x', 'c++', '-'],
+      source.join('\n'),
+    );
   }
 
   test('has our constants, and our names for results', () => {

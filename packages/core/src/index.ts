@@ -1,8 +1,10 @@
+export * from './atomics.js';
 export * from './data/index.js';
 export { load, store } from './data/flat-array.js';
 export { halfToSingle, singleToHalf } from './data/float-formats.js';
 export { isNarrowFloatArray } from './data/narrow-arrays.js';
 export * from './errors.js';
+export * from './fragments.js';
 export { describerOf, intrinsicName, markRoutine } from './intrinsic.js';
 export { KernelContext } from './kernel-context.js';
 export * from './numeric.js';

@@ -13,8 +13,8 @@ export interface Simd {
 
 /** A product that a subgroup makes in one step: `rows × depth` by `depth × columns`, added to totals. */
 export interface MatrixShape {
-  /** The totals are f32 for 16-bit floats, i32 for bytes, and f64 for f64. */
-  readonly element: 'f16' | 'bf16' | 'i8' | 'u8' | 'f64';
+  /** The totals are f32 for narrow floats, i32 for bytes, and f64 for f64. */
+  readonly element: 'f16' | 'bf16' | 'e4m3' | 'e5m2' | 'i8' | 'u8' | 'f64';
   readonly rows: number;
   readonly columns: number;
   readonly depth: number;
@@ -41,6 +41,8 @@ export interface Target {
   readonly localMemoryBytes: number;
   /** How many consecutive work-items can exchange values by `shuffle`; 0 where there is no such operation. */
   readonly subgroupSize: number;
+  /** Whether subgroups have 32 lanes, and the backend takes `ballot` and the `add`, `min` and `max` of 32-bit integers. */
+  readonly subgroupReductions?: boolean;
   /** The widest access to global or local memory that is worth forming; 0 for none. */
   readonly vectorBytes: number;
   /** Whether a group that has started goes on while others wait for it, and 64-bit atomics show them its progress. */
@@ -49,6 +51,8 @@ export interface Target {
   readonly halves?: boolean;
   /** The shapes for which the backend takes `loadMatrix`, `multiplyMatrices` and `storeMatrix`. */
   readonly matrices?: readonly MatrixShape[];
+  /** Further elements for which it takes `multiplyMatrices` alone, and which only a `KernelContext`'s fragments use. */
+  readonly products?: readonly MatrixShape['element'][];
   /** Whether the backend takes `copyAsync` and `awaitCopies`. */
   readonly asyncCopies?: boolean;
   /**

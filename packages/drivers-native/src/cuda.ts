@@ -33,6 +33,10 @@ function matricesOf({ capabilityMajor }: CudaProperties): MatrixShape[] {
   return capabilityMajor >= AMPERE ? (shapes as MatrixShape[]) : [];
 }
 
+/** From Ada on, with CUDA 12.4. */
+const hasFp8 = ({ capabilityMajor, capabilityMinor, cudaVersion }: CudaProperties): boolean =>
+  10 * capabilityMajor + capabilityMinor >= 89 && cudaVersion >= 12040;
+
 function describe(device: CudaProperties): DeviceInfo {
   const version = `${Math.floor(device.cudaVersion / 1000)}.${Math.floor((device.cudaVersion % 1000) / 10)}`;
   return {
@@ -54,10 +58,12 @@ function describe(device: CudaProperties): DeviceInfo {
       maxGroupCount: [device.maxGridX, device.maxGridY, device.maxGridZ],
       localMemoryBytes: device.localMemoryBytes,
       subgroupSize: 32,
+      subgroupReductions: device.capabilityMajor >= AMPERE,
       vectorBytes: 16,
       forwardProgress: true,
       halves: true,
       matrices: matricesOf(device),
+      products: hasFp8(device) ? ['e4m3', 'e5m2'] : [],
       asyncCopies: device.capabilityMajor >= AMPERE,
       features: [`cuda-${version}`],
     },

@@ -12,6 +12,8 @@ interface MatrixElement {
 export const MATRIX_ELEMENTS: Readonly<Record<MatrixShape['element'], MatrixElement>> = {
   f16: { stored: 'u16', register: 'u32', total: 'f32' },
   bf16: { stored: 'u16', register: 'u32', total: 'f32' },
+  e4m3: { stored: 'u8', register: 'u32', total: 'f32' },
+  e5m2: { stored: 'u8', register: 'u32', total: 'f32' },
   i8: { stored: 'i8', register: 'u32', total: 'i32' },
   u8: { stored: 'u8', register: 'u32', total: 'i32' },
   f64: { stored: 'f64', register: 'f64', total: 'f64' },
@@ -26,3 +28,17 @@ export function registersOf(
   const packed = (subgroupSize * ELEMENTS[register].bytes) / ELEMENTS[stored].bytes;
   return { left: (rows * depth) / packed, right: (depth * columns) / packed, totals: (rows * columns) / subgroupSize };
 }
+
+/** The lanes of a `KernelContext`'s subgroup, on every device. */
+export const SUBGROUP_SIZE = 32;
+
+/** The rows and columns of a tile, of which a `KernelContext`'s fragments are made. */
+export const TILE = 16;
+
+/** A tile's operands are 32 bytes deep. */
+export const tileOf = (element: MatrixShape['element']): MatrixShape => ({
+  element,
+  rows: TILE,
+  columns: TILE,
+  depth: 32 / ELEMENTS[MATRIX_ELEMENTS[element].stored].bytes,
+});

@@ -43,6 +43,8 @@ export type ThreadQuery = 'local' | 'group' | 'groupSize' | 'groupCount' | 'glob
 export type AtomicOperator =
   'load' | 'add' | 'mul' | 'and' | 'or' | 'xor' | 'min' | 'max' | 'exchange' | 'compareExchange';
 
+export type SubgroupOperator = 'add' | 'min' | 'max' | 'scan' | 'exclusiveScan' | 'shuffle' | 'ballot' | 'uniform';
+
 /** What the scheduler has learnt of an access while the launch's numbers were at hand. Backends ignore it. */
 export interface AccessMarks {
   /** Neighbouring iterations reach neighbouring elements, from an aligned one, so that they can share a vector access. */
@@ -99,8 +101,15 @@ export type Attributes =
    */
   | { readonly kind: 'shuffle' }
   /**
+   * `(value) → value`: what the `KernelContext` method of that name gives, among those of 32 lanes that are active.
+   * `shuffle` also takes a lane, and `ballot` turns a `bool` into a `number` or `u32`. `uniform` gives its operand back, and
+   * vouches that all the lanes have the same. A backend gets only those of `subgroupReductions`, with every lane active.
+   */
+  | { readonly kind: 'subgroup'; readonly operator: SubgroupOperator }
+  /**
    * `(buffer, index) → registers…`: this lane's part of an operand, whose first element and rows are aligned to 16 bytes.
-   * Which elements a lane has is the backend's affair. In this and the next two, every lane takes part, with one index.
+   * `matrix-lanes.ts` says which elements a lane has. In this and the next two, every lane takes part, with one index.
+   * Until it is lowered, the index of this and of `copyAsync` is a `number`, and need not be aligned.
    */
   | ({ readonly kind: 'loadMatrix'; readonly side: 'left' | 'right' } & MatrixLayout)
   /** `(left…, right…, totals…) → totals…`, summed in any order. */

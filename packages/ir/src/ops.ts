@@ -161,6 +161,7 @@ const EFFECTS: Readonly<Record<Exclude<OpKind, PureKind>, Effects>> = {
   atomic: { reads: true, writes: true },
   barrier: { reads: true, writes: true, convergent: true },
   shuffle: { convergent: true },
+  subgroup: { convergent: true },
   loadMatrix: { reads: true, convergent: true },
   multiplyMatrices: { convergent: true },
   storeMatrix: { writes: true, convergent: true },

@@ -190,14 +190,23 @@ class Verifier {
       case 'shuffle':
         this.check(isInteger(resultType) || isFloat(resultType), 'the value must be an integer or a float');
         return this.signature(op, [resultType, 'u32'], [resultType]);
+      case 'subgroup': {
+        this.check(
+          isInteger(resultType) || isFloat(resultType) || resultType === 'number',
+          'the result must be numeric',
+        );
+        const operand = op.operator === 'ballot' ? 'bool' : resultType;
+        const lane = args[1]?.type === 'number' ? 'number' : 'u32';
+        return this.signature(op, op.operator === 'shuffle' ? [operand, lane] : [operand], [resultType]);
+      }
       case 'loadMatrix':
       case 'multiplyMatrices':
       case 'storeMatrix':
         return this.matrix(op);
       case 'copyAsync': {
         const element = elementOf(args[0].type);
-        const from = args[3]?.type === 'i64' ? 'i64' : 'i32';
-        return this.signature(op, [`local<${element}>`, 'i32', `global<${element}>`, from, 'bool'], []);
+        const [to, from] = [args[1], args[3]].map((index) => (INDEX_TYPES.includes(index?.type) ? index.type : 'i32'));
+        return this.signature(op, [`local<${element}>`, to, `global<${element}>`, from, 'bool'], []);
       }
       case 'awaitCopies':
         return this.signature(op, [], []);
@@ -242,7 +251,8 @@ class Verifier {
     const { stored, register, total } = MATRIX_ELEMENTS[op.shape.element];
     const each = (count: number, type: Type): Type[] => Array<Type>(Math.max(count, 1)).fill(type);
     const [args, results] = [op.args.length, op.results.length];
-    if (op.kind === 'loadMatrix') return this.signature(op, [`local<${stored}>`, 'i32'], each(results, register));
+    const index = op.args[1]?.type === 'number' ? 'number' : 'i32';
+    if (op.kind === 'loadMatrix') return this.signature(op, [`local<${stored}>`, index], each(results, register));
     if (op.kind === 'storeMatrix') return this.signature(op, [`local<${total}>`, 'i32', ...each(args - 2, total)], []);
     this.signature(op, [...each(args - results, register), ...each(results, total)], each(results, total));
   }

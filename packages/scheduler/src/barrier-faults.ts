@@ -20,7 +20,7 @@ import {
 import type { Frame } from './frame.js';
 
 export const hasBarrier = (ops: readonly Op[]): boolean => someOp(ops, (op) => op.kind === 'barrier');
-const mayFault = (ops: readonly Op[]): boolean => someOp(ops, (op) => op.kind === 'fault');
+export const mayFault = (ops: readonly Op[]): boolean => someOp(ops, (op) => op.kind === 'fault');
 
 class GuardedCopy {
   private readonly rewriter: Rewriter;

@@ -24,6 +24,9 @@ export type Extra =
   | { readonly kind: 'report' | 'log' | 'groups' }
   | { readonly kind: 'partials'; readonly bytes: number; readonly cleared?: boolean };
 
+/** A fault that only ends a work-item, because the cause has been reported already. It is known by its `text`. */
+export const STOP = { kind: 'fault', code: 'THROWN', text: [''] } as const;
+
 const SCRATCH_USE: BufferUse = { read: true, written: true, shared: false };
 
 export class Frame {
@@ -97,7 +100,7 @@ export class Frame {
       if (op.kind === 'threadId') return [this.thread(op.query, op.axis)];
       if (op.kind === 'log') reports.log(this.sites.get(op)!, rewriter.args(op));
       else if (op.kind === 'fault') {
-        reports.fault(this.sites.get(op)!, rewriter.args(op));
+        if (op.text !== STOP.text) reports.fault(this.sites.get(op)!, rewriter.args(op));
         leave();
       } else if (op.kind === 'exit' && op.target === this.section.func.label) {
         reports.results(rewriter.args(op));

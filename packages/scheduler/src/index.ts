@@ -6,4 +6,5 @@ export { ThreadPlanner } from './gpu/plan/planner.js';
 export { scansInOnePass } from './gpu/plan/scan.js';
 export { LOG_WORDS, readFault, readLog, readResults, type ReportLayout } from './reports.js';
 export { schedule, type Schedule } from './schedule.js';
+export { lowerCollectives } from './subgroups/lower-collectives.js';
 export { vectorize } from './vectorize/vectorize.js';

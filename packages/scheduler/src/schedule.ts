@@ -49,8 +49,11 @@ function scheduleWorkItem(frame: Frame, target: Target): Plan {
     return { kernels: [loopOverItems(frame, target)], description: 'each group as loops over its work-items' };
   }
   const { ops } = frame.section.func.body;
-  const kernel = frame.kernel('kernel', target.maxGroupSize, (rewriter, end) =>
-    frame.layout.mayFault && hasBarrier(ops) ? copyAroundBarriers(frame, rewriter, end) : rewriter.ops(ops),
+  const kernel = frame.kernel(
+    'kernel',
+    Math.min(frame.section.groupLimit ?? Infinity, target.maxGroupSize),
+    (rewriter, end) =>
+      frame.layout.mayFault && hasBarrier(ops) ? copyAroundBarriers(frame, rewriter, end) : rewriter.ops(ops),
   );
   return { kernels: [kernel], description: 'one work-item for each point of the grid' };
 }

@@ -86,6 +86,11 @@ void stand_in_barrier() { running->barrier(); }
 
 unsigned long stand_in_shuffle(unsigned long bits, unsigned lane) { return running->shuffleBits(bits, lane); }
 
+unsigned stand_in_lane() {
+  const Triple &local = running->local, &size = running->groupSize;
+  return ((local.z * size.y + local.y) * size.x + local.x) % kSubgroupSize;
+}
+
 bool stand_in_failsSpuriously() {
   static unsigned attempts = 0;
   return ++attempts % 3 == 0;

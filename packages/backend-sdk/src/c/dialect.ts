@@ -69,8 +69,8 @@ export interface CDialect {
   /** Needed only if a pass makes `assembly` ops. */
   readonly assembly?: {
     statement(op: OpOf<'assembly'>, results: readonly string[], operands: readonly string[]): string;
-    /** The function that turns a pointer into an `address`. */
-    address(space: AddressSpace): string;
+    /** The function that turns a pointer into an `address`, if a pass makes those. */
+    address?(space: AddressSpace): string;
   };
   /** Needed only for targets whose `vectorBytes` is not 0. */
   readonly vector?: {

@@ -105,7 +105,7 @@ export class ValuePrinter {
     if (op.kind === 'load') return this.widened(op.args[0], this.element(op));
     if (op.kind === 'atomic') return this.atomic(op);
     if (op.kind === 'threadId') return cast(dialect.types.u32, atom(dialect.threadId(op.query, op.axis)));
-    if (op.kind === 'address' && dialect.assembly) {
+    if (op.kind === 'address' && dialect.assembly?.address) {
       const address = call(dialect.assembly.address(spaceOf(op.args[0].type)), [prefix('&', this.element(op))]);
       return cast(dialect.types[op.results[0].type as MachineType], address);
     }

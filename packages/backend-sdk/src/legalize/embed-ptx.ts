@@ -1,26 +1,37 @@
 /**
- * Matrices and asynchronous copies as PTX instructions, for any backend that can embed those. A 16×16 product is two
- * `mma`s of 16×8. In each, a lane has parts of the rows `lane / 4` and 8 below it, and `lane % 4` says which parts.
+ * Matrices, subgroup reductions and asynchronous copies as PTX instructions, for any backend that can embed those.
+ * A 16×16 product is two `mma`s of 16×8.
  */
 import type { MatrixShape } from '@squall/core';
-import { ELEMENTS, MATRIX_ELEMENTS, type Builder, type OpOf, type Pass, type Type, type Value } from '@squall/ir';
-import { elementsInRegister, laneOf, loadRegister } from './expand-matrices.js';
+import {
+  ELEMENTS,
+  gatherOperand,
+  MATRIX_ELEMENTS,
+  scatterTotals,
+  type Builder,
+  type OpOf,
+  type Pass,
+  type Type,
+  type Value,
+} from '@squall/ir';
+import { laneOf } from './expand-matrices.js';
 import { legalizingPass } from './pass.js';
 
 type Values = readonly Value[];
 
-const WARP = 32;
-
 const OPERANDS: Readonly<Record<MatrixShape['element'], string>> = {
   f16: 'm16n8k16.row.col.f32.f16.f16.f32',
   bf16: 'm16n8k16.row.col.f32.bf16.bf16.f32',
+  e4m3: 'm16n8k32.row.col.f32.e4m3.e4m3.f32',
+  e5m2: 'm16n8k32.row.col.f32.e5m2.e5m2.f32',
   i8: 'm16n8k32.row.col.s32.s8.s8.s32',
   u8: 'm16n8k32.row.col.s32.u8.u8.s32',
   f64: 'm16n8k8.row.col.f64.f64.f64.f64',
 };
 
+/** An instruction, or a block of them. */
 const assembly = (build: Builder, text: string, args: Values, types: readonly Type[] = []): Values =>
-  build.emit({ kind: 'assembly', text }, args, types);
+  build.emit({ kind: 'assembly', text: text.startsWith('{') ? text : `${text};` }, args, types);
 
 const addressOf = (build: Builder, buffer: Value, index: Value): Value =>
   build.emit({ kind: 'address' }, [buffer, index], [buffer.type.startsWith('local') ? 'u32' : 'u64'])[0];
@@ -39,7 +50,7 @@ function localOperand(
 }
 
 function loadMatrix(build: Builder, { shape, side, strides }: OpOf<'loadMatrix'>, [buffer, index]: Values): Values {
-  const lane = laneOf(build, WARP);
+  const lane = laneOf(build);
   const [across, along] = side === 'left' ? strides : strides.toReversed();
   const { bytes } = ELEMENTS[MATRIX_ELEMENTS[shape.element].stored];
   const half = shape.depth / 2;
@@ -60,12 +71,7 @@ function loadMatrix(build: Builder, { shape, side, strides }: OpOf<'loadMatrix'>
     const opcode = `ldmatrix.sync.aligned.m8n8.x4${along === 1 ? '' : '.trans'}.shared.b16`;
     return assembly(build, `${opcode} {%0, %1, %2, %3}, [%4+${offset}]`, [address], ['u32', 'u32', 'u32', 'u32']);
   }
-  const own = sum([bitsOfLane(2, 7), across], [bitsOfLane(0, 3), elementsInRegister(shape) * along]);
-  const first = build.op('add', index, own);
-  return [0, 1, 2, 3].map((quarter) => {
-    const offset = ((quarter >> acrossBit) & 1) * 8 * across + ((quarter >> alongBit) & 1) * half * along;
-    return loadRegister(build, shape, [buffer, build.op('add', first, offset)], along);
-  });
+  return gatherOperand(build, { shape, side, strides }, [buffer, index], lane);
 }
 
 function multiply(build: Builder, { element }: MatrixShape, args: Values): Values {
@@ -82,25 +88,16 @@ function multiply(build: Builder, { element }: MatrixShape, args: Values): Value
   });
 }
 
-function storeMatrix(
-  build: Builder,
-  { strides: [down, across] }: OpOf<'storeMatrix'>,
-  [buffer, index, ...totals]: Values,
-): Values {
-  const lane = laneOf(build, WARP);
-  const own = build.op(
-    'add',
-    build.op('mul', build.op('shr', lane, 2), down),
-    build.op('mul', build.op('and', lane, 3), 2 * across),
-  );
-  const first = build.op('add', index, own);
-  for (let pair = 0; pair < 4; pair++) {
-    const at = build.op('add', first, (pair & 1) * 8 * down + (pair >> 1) * 8 * across);
-    const values = totals.slice(2 * pair, 2 * pair + 2);
-    if (across === 1) build.store(buffer, at, ...values);
-    else values.forEach((value, column) => build.store(buffer, build.op('add', at, column * across), value));
-  }
-  return [];
+function collect(build: Builder, { operator }: OpOf<'subgroup'>, [value]: Values): Values {
+  if (operator !== 'ballot')
+    return assembly(
+      build,
+      `redux.sync.${operator}.${value.type.replace('i', 's')} %0, %1, 0xffffffff`,
+      [value],
+      [value.type],
+    );
+  const vote = '{ .reg .pred holds; setp.ne.u32 holds, %1, 0; vote.sync.ballot.b32 %0, holds, 0xffffffff; }';
+  return assembly(build, vote, [build.convert(value, 'u32')], ['u32']);
 }
 
 export const EMBED_PTX: Pass = legalizingPass('embed-ptx', (op, rewriter) => {
@@ -111,7 +108,10 @@ export const EMBED_PTX: Pass = legalizingPass('embed-ptx', (op, rewriter) => {
     case 'multiplyMatrices':
       return multiply(build, op.shape, rewriter.args(op));
     case 'storeMatrix':
-      return storeMatrix(build, op, rewriter.args(op));
+      scatterTotals(build, op.strides, rewriter.args(op), laneOf(build));
+      return [];
+    case 'subgroup':
+      return collect(build, op, rewriter.args(op));
     case 'copyAsync': {
       const [to, toIndex, from, fromIndex, isPresent] = rewriter.args(op);
       const bytes = build.select(isPresent, build.constant('u32', 16), 0);

@@ -1,5 +1,6 @@
 import { CompileError } from '@squall/core';
 import {
+  asStored,
   bufferType,
   elementOf,
   ELEMENTS,
@@ -32,14 +33,6 @@ export interface Cell {
 const withSameBits = (build: Builder, value: Value, type: Type): Value =>
   isFloat(value.type) || isFloat(type) ? build.bitcast(value, type) : build.convert(value, type);
 
-/** What loading the value would give, once it was stored. */
-function wrap(build: Builder, value: Value, element: ElementType): Value {
-  const bits = ELEMENTS[element].bytes * 8;
-  if (bits >= 32) return value;
-  if (element.startsWith('u')) return build.op('and', value, 2 ** bits - 1);
-  return build.op('shr', build.op('shl', value, 32 - bits), 32 - bits);
-}
-
 export function locate(build: Builder, buffer: Value, index: Value): Cell {
   const element = elementOf(buffer.type);
   const { bytes, register } = ELEMENTS[element];
@@ -60,7 +53,7 @@ export function locate(build: Builder, buffer: Value, index: Value): Cell {
   return {
     words,
     index: build.op('shr', index, Math.log2(lanes)),
-    extract: (word) => wrap(build, build.convert(build.op('shr', word, shift), 'i32'), element),
+    extract: (word) => asStored(build, build.convert(build.op('shr', word, shift), 'i32'), element),
     insert(word, value) {
       const placed = build.op('and', build.op('shl', build.convert(value, 'u32'), shift), mask);
       return build.op('or', build.op('and', word, build.op('not', mask)), placed);
@@ -111,7 +104,7 @@ export const expandAtomics = (support: AtomicSupport): Pass =>
     const space = spaceOf(buffer.type);
     if (space !== 'private' && support.native(operator, element, space)) return undefined;
 
-    const operands = given.map((operand) => wrap(build, operand, element));
+    const operands = given.map((operand) => asStored(build, operand, element));
     if (space === 'private') {
       const old = build.load(buffer, index);
       if (operator !== 'load') build.store(buffer, index, combine(build, operator, old, operands));

@@ -66,8 +66,15 @@ void Adapter::readFeatures(const Api& api) {
   chain(all, features11);
   chain(all, features12);
   if (hasExtension(kAtomicFloatExtension)) chain(all, atomicFloat);
+  PhysicalDeviceCooperativeMatrixFeaturesKHR matrices;
+  PhysicalDeviceShaderBfloat16FeaturesKHR bfloat16;
+  if (hasExtension(kMatrixExtension)) chain(all, matrices);
+  if (hasExtension(kBfloat16Extension)) chain(all, bfloat16);
   api.getFeatures.function(id, &all);
   features = all.features;
+  hasCooperativeMatrices = properties.apiVersion >= VK_API_VERSION_1_3 && matrices.cooperativeMatrix &&
+                           bfloat16.shaderBFloat16CooperativeMatrix && features12.shaderFloat16 &&
+                           features12.shaderInt8 && features12.vulkanMemoryModelDeviceScope;
 }
 
 void Adapter::chooseQueueFamily(const Api& api) {
@@ -99,6 +106,7 @@ Properties Adapter::describe() const {
   const bool hasF64 = features.shaderFloat64 && properties12.shaderSignedZeroInfNanPreserveFloat64 &&
                       properties12.shaderRoundingModeRTEFloat64;
   const bool shuffles = properties11.subgroupSupportedOperations & VK_SUBGROUP_FEATURE_SHUFFLE_BIT;
+  const Flags reductions = VK_SUBGROUP_FEATURE_ARITHMETIC_BIT | VK_SUBGROUP_FEATURE_BALLOT_BIT;
   return {
       {"name", std::string(properties.deviceName)},
       {"type", std::string(type == VK_PHYSICAL_DEVICE_TYPE_CPU     ? "cpu"
@@ -113,6 +121,8 @@ Properties Adapter::describe() const {
       {"localMemoryBytes", number(limits.maxComputeSharedMemorySize)},
       {"computeUnits", number(computeUnits)},
       {"subgroupSize", number(shuffles ? properties11.subgroupSize : 0)},
+      {"subgroupReductions", number((properties11.subgroupSupportedOperations & reductions) == reductions)},
+      {"cooperativeMatrices", number(hasCooperativeMatrices)},
       {"maxGroupSize", number(limits.maxComputeWorkGroupInvocations)},
       {"maxGroupX", number(limits.maxComputeWorkGroupSize[0])},
       {"maxGroupY", number(limits.maxComputeWorkGroupSize[1])},

@@ -9,6 +9,8 @@
 namespace squall::vulkan {
 
 constexpr const char* kAtomicFloatExtension = "VK_EXT_shader_atomic_float";
+constexpr const char* kMatrixExtension = "VK_KHR_cooperative_matrix";
+constexpr const char* kBfloat16Extension = "VK_KHR_shader_bfloat16";
 
 // What a physical device has. The pointers that chained the structures are stale.
 struct Adapter {
@@ -30,6 +32,8 @@ struct Adapter {
   PhysicalDeviceVulkan12Features features12;
   PhysicalDeviceShaderAtomicFloatFeaturesEXT atomicFloat;
   PhysicalDeviceMemoryProperties memory;
+  // And all else that a shader with them needs.
+  bool hasCooperativeMatrices = false;
   Size maxBufferBytes = 0;
   Uint computeUnits = 0;
   Uint queueFamily = 0;

@@ -31,11 +31,23 @@ Owned<DeviceId> Context::createDevice() const {
   chain(info, features);
   chain(info, features11);
   chain(info, features12);
+  std::vector<const char*> extensions;
   if (adapter.atomicFloat.shaderBufferFloat32AtomicAdd) {
     chain(info, atomicFloat);
-    info.enabledExtensionCount = 1;
-    info.ppEnabledExtensionNames = &kAtomicFloatExtension;
+    extensions.push_back(kAtomicFloatExtension);
   }
+  PhysicalDeviceCooperativeMatrixFeaturesKHR matrices;
+  PhysicalDeviceShaderBfloat16FeaturesKHR bfloat16;
+  if (adapter.hasCooperativeMatrices) {
+    features12.shaderFloat16 = features12.shaderInt8 = true;
+    features12.vulkanMemoryModel = features12.vulkanMemoryModelDeviceScope = true;
+    matrices.cooperativeMatrix = bfloat16.shaderBFloat16Type = bfloat16.shaderBFloat16CooperativeMatrix = true;
+    chain(info, matrices);
+    chain(info, bfloat16);
+    extensions.insert(extensions.end(), {kMatrixExtension, kBfloat16Extension});
+  }
+  info.enabledExtensionCount = static_cast<Uint>(extensions.size());
+  info.ppEnabledExtensionNames = extensions.data();
   DeviceId device = nullptr;
   call(api.createDevice, adapter.id, &info, nullptr, &device);
   return {device, [destroy = api.destroyDevice](DeviceId owned) { destroy.function(owned, nullptr); }};

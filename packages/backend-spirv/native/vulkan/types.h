@@ -40,6 +40,8 @@ constexpr Uint VK_QUERY_TYPE_TIMESTAMP = 2;
 
 constexpr Flags VK_QUEUE_COMPUTE_BIT = 0x2;
 constexpr Flags VK_SHADER_STAGE_COMPUTE_BIT = 0x20;
+constexpr Flags VK_SUBGROUP_FEATURE_ARITHMETIC_BIT = 0x4;
+constexpr Flags VK_SUBGROUP_FEATURE_BALLOT_BIT = 0x8;
 constexpr Flags VK_SUBGROUP_FEATURE_SHUFFLE_BIT = 0x10;
 constexpr Flags VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT = 0x1;
 constexpr Flags VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT = 0x2;
@@ -172,9 +174,25 @@ struct PhysicalDeviceVulkan12Features : Typed<51> {
   Uint unused2[2]{};
   Bool shaderBufferInt64Atomics{};
   Bool shaderSharedInt64Atomics{};
-  Uint unused3[31]{};
+  Bool shaderFloat16{};
+  Bool shaderInt8{};
+  Uint unused3[29]{};
   Bool bufferDeviceAddress{};
-  Uint unused4[9]{};
+  Uint unused4[2]{};
+  Bool vulkanMemoryModel{};
+  Bool vulkanMemoryModelDeviceScope{};
+  Uint unused5[4]{};
+};
+
+struct PhysicalDeviceCooperativeMatrixFeaturesKHR : Typed<1000506000> {
+  Bool cooperativeMatrix{};
+  Uint unused1[1]{};
+};
+
+struct PhysicalDeviceShaderBfloat16FeaturesKHR : Typed<1000141000> {
+  Bool shaderBFloat16Type{};
+  Uint unused1[1]{};
+  Bool shaderBFloat16CooperativeMatrix{};
 };
 
 struct PhysicalDeviceShaderAtomicFloatFeaturesEXT : Typed<1000260000> {

@@ -19,6 +19,12 @@ const ENUMERANT_NAMES = new Map(
   ]),
 );
 
+/** A value that has no name is a set of flags. */
+function enumerantText(kind: string, value: number): string {
+  const names = ENUMERANT_NAMES.get(kind)!;
+  return names.get(value) ?? [...names].flatMap(([flag, name]) => (value & flag ? [name] : [])).join('|');
+}
+
 interface Instruction {
   readonly mnemonic: Mnemonic;
   readonly kinds: readonly string[];
@@ -86,7 +92,7 @@ class Disassembler {
         previous = `"${textOf(words.slice(at))}"`;
         at += (previous.length - 2) >> 2;
       } else if (kind === 'id' || kind === 'type') previous = this.nameOf(words[at]);
-      else previous = kind === 'int' ? String(words[at]) : ENUMERANT_NAMES.get(kind)!.get(words[at])!;
+      else previous = kind === 'int' ? String(words[at]) : enumerantText(kind, words[at]);
       text += ` ${previous}`;
     }
     return `${mnemonic === 'Function' ? '\n' : ''}${result.padStart(RESULT_WIDTH)} ${text}`;
@@ -117,7 +123,7 @@ class Disassembler {
       case 'TypeInt':
         return `u${words[1]}`;
       case 'TypeFloat':
-        return `f${words[1]}`;
+        return `${words.length > 2 ? 'b' : ''}f${words[1]}`;
       case 'TypeVector':
         return `${this.meanings.get(words[1])}x${words[2]}`;
       case 'TypeArray':

@@ -4,6 +4,7 @@ export const MAGIC = 0x07230203;
 export const HEADER_WORDS = 5;
 
 const COMPUTES = 'type result id';
+const REDUCES = 'type result id GroupOperation id';
 
 /**
  * Each instruction's opcode and operands. The last operand may be left out or repeated. `literal` is a number of the
@@ -16,7 +17,7 @@ export const INSTRUCTIONS = {
   EntryPoint: [15, 'ExecutionModel id string id'], ExecutionMode: [16, 'id ExecutionMode int'],
   Capability: [17, 'Capability'], Decorate: [71, 'id Decoration int'], MemberDecorate: [72, 'id int Decoration int'],
 
-  TypeVoid: [19, 'result'], TypeBool: [20, 'result'], TypeInt: [21, 'result int'], TypeFloat: [22, 'result int'],
+  TypeVoid: [19, 'result'], TypeBool: [20, 'result'], TypeInt: [21, 'result int'], TypeFloat: [22, 'result int FPEncoding'],
   TypeVector: [23, 'result id int'], TypeArray: [28, 'result id'], TypeStruct: [30, 'result id'],
   TypePointer: [32, 'result StorageClass id'], TypeFunction: [33, 'result id'],
   ConstantTrue: [41, 'type result'], ConstantFalse: [42, 'type result'], Constant: [43, 'type result literal'],
@@ -47,6 +48,12 @@ export const INSTRUCTIONS = {
   SLessThanEqual: [179, COMPUTES], FOrdEqual: [180, COMPUTES], FUnordNotEqual: [183, COMPUTES],
   FOrdLessThan: [184, COMPUTES], FOrdLessThanEqual: [188, COMPUTES],
 
+  Undef: [1, 'type result'], CompositeInsert: [82, 'type result id id int'],
+  TypeCooperativeMatrixKHR: [4456, 'result id'],
+  CooperativeMatrixMulAddKHR: [4459, 'type result id id id CooperativeMatrixOperands'],
+  GroupNonUniformBallot: [339, COMPUTES], GroupNonUniformIAdd: [349, REDUCES], GroupNonUniformSMin: [353, REDUCES],
+  GroupNonUniformUMin: [354, REDUCES], GroupNonUniformSMax: [356, REDUCES], GroupNonUniformUMax: [357, REDUCES],
+
   ControlBarrier: [224, 'id'], GroupNonUniformShuffle: [345, COMPUTES], AtomicLoad: [227, COMPUTES],
   AtomicExchange: [229, COMPUTES], AtomicCompareExchange: [230, COMPUTES], AtomicIAdd: [234, COMPUTES],
   AtomicSMin: [236, COMPUTES], AtomicUMin: [237, COMPUTES], AtomicSMax: [238, COMPUTES], AtomicUMax: [239, COMPUTES],
@@ -58,14 +65,16 @@ export type Mnemonic = keyof typeof INSTRUCTIONS;
 // prettier-ignore
 export const ENUMERATIONS = {
   AddressingModel: { Physical64: 2, PhysicalStorageBuffer64: 5348 },
-  MemoryModel: { GLSL450: 1, OpenCL: 2 },
+  MemoryModel: { GLSL450: 1, OpenCL: 2, Vulkan: 3 },
   ExecutionModel: { GLCompute: 5, Kernel: 6 },
   ExecutionMode: { ContractionOff: 31, DenormPreserve: 4459, SignedZeroInfNanPreserve: 4461, RoundingModeRTE: 4462 },
   Capability: {
     Shader: 1, Addresses: 4, Kernel: 6, Float64: 10, Int64: 11, Int64Atomics: 12, Int16: 22, Int8: 39,
     GroupNonUniform: 61, GroupNonUniformShuffle: 65, StorageBuffer16BitAccess: 4433,
     StorageBuffer8BitAccess: 4448, DenormPreserve: 4464, SignedZeroInfNanPreserve: 4466, RoundingModeRTE: 4467,
-    PhysicalStorageBufferAddresses: 5347, AtomicFloat32AddEXT: 6033,
+    PhysicalStorageBufferAddresses: 5347, AtomicFloat32AddEXT: 6033, Float16: 9, GroupNonUniformArithmetic: 63,
+    GroupNonUniformBallot: 64, BFloat16TypeKHR: 5116, BFloat16CooperativeMatrixKHR: 5118, VulkanMemoryModel: 5345,
+    VulkanMemoryModelDeviceScope: 5346, CooperativeMatrixKHR: 6022,
   },
   StorageClass: { Input: 1, Workgroup: 4, CrossWorkgroup: 5, Function: 7, PushConstant: 9, PhysicalStorageBuffer: 5349 },
   Decoration: {
@@ -73,14 +82,21 @@ export const ENUMERATIONS = {
     NoContraction: 42, Alignment: 44,
   },
   BuiltIn: { NumWorkgroups: 24, WorkgroupSize: 25, WorkgroupId: 26, LocalInvocationId: 27, SubgroupLocalInvocationId: 41 },
-  MemoryAccess: { Aligned: 2 },
+  MemoryAccess: { Aligned: 2, NonPrivatePointer: 0x20 },
+  GroupOperation: { Reduce: 0 },
+  FPEncoding: { BFloat16KHR: 0 },
+  CooperativeMatrixUse: { MatrixAKHR: 0, MatrixBKHR: 1, MatrixAccumulatorKHR: 2 },
+  CooperativeMatrixOperands: {
+    MatrixASignedComponentsKHR: 1, MatrixBSignedComponentsKHR: 2, MatrixCSignedComponentsKHR: 4,
+    MatrixResultSignedComponentsKHR: 8,
+  },
   FunctionControl: { None: 0 },
   LoopControl: { None: 0, DontUnroll: 2 },
   SelectionControl: { None: 0 },
   Scope: { Device: 1, Workgroup: 2, Subgroup: 3 },
   MemorySemantics: {
     Relaxed: 0, AcquireRelease: 0x8, SequentiallyConsistent: 0x10, UniformMemory: 0x40, WorkgroupMemory: 0x100,
-    CrossWorkgroupMemory: 0x200,
+    CrossWorkgroupMemory: 0x200, MakeAvailable: 0x2000, MakeVisible: 0x4000,
   },
 } as const;
 

@@ -20,7 +20,10 @@ export interface DeviceProperties extends Readonly<Partial<Record<Feature, 0 | 1
   readonly f64: 0 | 1;
 }
 
-type Particulars = Pick<Target, 'architecture' | 'fastFma' | 'subgroupSize' | 'forwardProgress' | 'features'>;
+type Particulars = Pick<
+  Target,
+  'architecture' | 'fastFma' | 'subgroupSize' | 'subgroupReductions' | 'products' | 'forwardProgress' | 'features'
+>;
 
 const asInt32 = (count: number): number => Math.min(count, 2 ** 31 - 1);
 

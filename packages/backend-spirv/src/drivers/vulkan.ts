@@ -8,21 +8,28 @@ interface VulkanProperties extends DeviceProperties {
   readonly driver: 'nvidia' | 'lavapipe' | 'other';
   /** 0 without shuffles. */
   readonly subgroupSize: number;
+  readonly subgroupReductions: 0 | 1;
+  /** Of f16, bf16 and bytes. Among NVIDIA's cards, Ampere and later have them all. */
+  readonly cooperativeMatrices: 0 | 1;
 }
 
 /** What the tests have shown of each driver. The others get code that relies on none of it. */
 const TRAITS: Readonly<Record<VulkanProperties['driver'], readonly Trait[]>> = {
-  nvidia: ['fused-fma', 'linear-subgroups', 'never-flushes-f64'],
+  nvidia: ['fused-fma', 'linear-subgroups', 'matrices-as-mma', 'never-flushes-f64'],
   lavapipe: ['linear-subgroups', 'loads-for-idle-lanes', 'misrounds-f64'],
   other: [],
 };
 
 function describe(device: VulkanProperties): DeviceInfo {
   const traits = TRAITS[device.driver];
+  const subgroupSize = traits.includes('linear-subgroups') ? device.subgroupSize : 0;
+  const multiplies = subgroupSize === 32 && device.cooperativeMatrices === 1 && traits.includes('matrices-as-mma');
   return describeDevice(device, {
     architecture: 'vulkan-1.2',
     fastFma: traits.includes('fused-fma'),
-    subgroupSize: traits.includes('linear-subgroups') ? device.subgroupSize : 0,
+    subgroupSize,
+    subgroupReductions: subgroupSize === 32 && device.subgroupReductions === 1,
+    products: multiplies ? ['f16', 'bf16', 'i8', 'u8'] : [],
     forwardProgress: device.driver === 'nvidia' && device['global-atomics-64'] === 1,
     features: traits,
   });

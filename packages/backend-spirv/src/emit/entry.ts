@@ -6,18 +6,19 @@ import { emitBody } from './control-flow.js';
 import type { Flavour } from './flavour.js';
 import { FunctionWriter } from './function-writer.js';
 import { emitAtomic, emitLoad, emitStore } from './memory.js';
-import { emitBarrier, emitShuffle } from './threads.js';
+import { emitBarrier, emitReduction, emitShuffle } from './threads.js';
 
 export function emitEntry(
   module: ModuleWriter,
   flavour: Flavour,
   kernel: Kernel,
   target: Target,
-  { precision, tagOf }: KernelModule,
+  kernels: KernelModule,
 ): void {
+  const { tagOf } = kernels;
   const func = flavour.finalPasses(target).reduce((input, pass) => pass.run(input), kernel.func);
   const writer = new FunctionWriter(module, func.name);
-  const environment = flavour.beginEntry(writer, { ...kernel, func }, target, precision);
+  const environment = flavour.beginEntry(writer, { ...kernel, func }, target, kernels);
   const typeOf = (type: Type): Id =>
     isBuffer(type) ? environment.bufferType(type) : module.scalarType(type as MachineType);
 
@@ -25,6 +26,7 @@ export function emitEntry(
     const [result] = op.results;
     if (tagOf) writer.emit('Name', module.newId(), tagOf(op));
     if (isPure(op)) return writer.define(result, emitPure(writer, environment, op, typeOf(result.type)));
+    if (op.kind === 'multiplyMatrices' && environment.multiply) return environment.multiply(op);
     switch (op.kind) {
       case 'load':
         return emitLoad(writer, environment, op);
@@ -40,6 +42,8 @@ export function emitEntry(
         return writer.define(result, environment.threadId(op));
       case 'shuffle':
         return writer.define(result, emitShuffle(writer, op));
+      case 'subgroup':
+        return writer.define(result, emitReduction(writer, op));
       case 'barrier':
         return emitBarrier(writer, environment.barrierSemantics(op.global));
       default:

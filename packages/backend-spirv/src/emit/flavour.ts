@@ -8,15 +8,15 @@ import type { FunctionWriter } from './function-writer.js';
 export type Precision = KernelModule['precision'];
 
 export interface Flavour {
-  readonly minorVersion: number;
+  minorVersion(module: KernelModule): number;
   readonly executionModel: Enumerant<'ExecutionModel'>;
   passes(target: Target, precision: Precision): readonly Pass[];
   /** Those that simplifying must not follow. */
   finalPasses(target: Target): readonly Pass[];
   /** A module with its capabilities and memory model. */
-  beginModule(): ModuleWriter;
+  beginModule(module: KernelModule): ModuleWriter;
   /** Sets the entry point's modes, and defines the values of its parameters. */
-  beginEntry(writer: FunctionWriter, kernel: Kernel, target: Target, precision: Precision): Environment;
+  beginEntry(writer: FunctionWriter, kernel: Kernel, target: Target, module: KernelModule): Environment;
 }
 
 /** Where elements are in memory. */
@@ -26,6 +26,8 @@ export interface Place {
   readonly stored: ElementType;
   /** Absent where the pointer is no address. */
   readonly alignment?: number;
+  /** Whether the access must say that barriers order it. */
+  readonly isNonPrivate?: boolean;
 }
 
 /** How one entry point does what the flavours do differently. */
@@ -37,6 +39,7 @@ export interface Environment {
   locate(buffer: Value, index: Value, lanes: number): Place;
   threadId(op: OpOf<'threadId'>): Id;
   barrierSemantics(ordersGlobalMemory: boolean): number;
+  multiply?(op: OpOf<'multiplyMatrices'>): void;
   /** Emits a pure op on operands of `type`, unless the core instruction will do. */
   builtin(kind: PureKind, type: MachineType, args: readonly Id[], name?: string): Id | undefined;
   /** Decorates the result of a core instruction. */

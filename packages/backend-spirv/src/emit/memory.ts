@@ -16,7 +16,10 @@ const ON_UNSIGNED: Partial<Record<AtomicOperator, Mnemonic>> = {
 const ON_SIGNED: typeof ON_UNSIGNED = { ...ON_UNSIGNED, min: 'AtomicSMin', max: 'AtomicSMax' };
 const ON_FLOATS: typeof ON_UNSIGNED = { add: 'AtomicFAddEXT' };
 
-const accessOperands = ({ alignment }: Place): number[] => (alignment ? [MemoryAccess.Aligned, alignment] : []);
+function accessOperands({ alignment, isNonPrivate }: Place): number[] {
+  const flags = (alignment ? MemoryAccess.Aligned : 0) | (isNonPrivate ? MemoryAccess.NonPrivatePointer : 0);
+  return [flags, alignment ?? 0].filter(Boolean);
+}
 
 /** Converts between what memory holds and what a register does, in either direction. */
 function recast(writer: FunctionWriter, id: Id, from: ElementType, to: ElementType): Id {

@@ -3,7 +3,7 @@ import { ENUMERATIONS, type Enumerant } from '../binary/grammar.js';
 import type { Id } from '../binary/module-writer.js';
 import type { FunctionWriter } from './function-writer.js';
 
-const { Scope } = ENUMERATIONS;
+const { GroupOperation, Scope } = ENUMERATIONS;
 
 const BUILT_INS: Partial<Record<ThreadQuery, Enumerant<'BuiltIn'>>> = {
   local: 'LocalInvocationId',
@@ -32,4 +32,18 @@ export function emitShuffle(writer: FunctionWriter, { args: [value, lane] }: Op)
   module.require('GroupNonUniformShuffle');
   const operands = [writer.u32(Scope.Subgroup), recast(writer.idOf(value), words), writer.idOf(lane)];
   return recast(writer.compute('GroupNonUniformShuffle', words, operands), module.scalarType(type));
+}
+
+export function emitReduction(writer: FunctionWriter, { operator, args: [value] }: OpOf<'subgroup'>): Id {
+  const { module } = writer;
+  const [scope, operand] = [writer.u32(Scope.Subgroup), writer.idOf(value)];
+  if (operator === 'ballot') {
+    module.require('GroupNonUniformBallot');
+    const words = writer.compute('GroupNonUniformBallot', module.vectorType('u32', 4), [scope, operand]);
+    return writer.compute('CompositeExtract', 'u32', [words, 0]);
+  }
+  module.require('GroupNonUniformArithmetic');
+  const name =
+    operator === 'add' ? 'IAdd' : (`${value.type === 'i32' ? 'S' : 'U'}${operator === 'min' ? 'Min' : 'Max'}` as const);
+  return writer.compute(`GroupNonUniform${name}`, 'u32', [scope, GroupOperation.Reduce, operand]);
 }

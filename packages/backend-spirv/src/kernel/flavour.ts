@@ -1,8 +1,16 @@
 /** SPIR-V 1.0 for OpenCL 2.1 and Level Zero. */
-import { isBuffer, isFloat, isInteger, type Kernel, type MachineType, type Target } from '@squall/backend-sdk';
+import {
+  isBuffer,
+  isFloat,
+  isInteger,
+  type Kernel,
+  type KernelModule,
+  type MachineType,
+  type Target,
+} from '@squall/backend-sdk';
 import { ENUMERATIONS } from '../binary/grammar.js';
 import { ModuleWriter } from '../binary/module-writer.js';
-import type { Environment, Flavour, Precision } from '../emit/flavour.js';
+import type { Environment, Flavour } from '../emit/flavour.js';
 import type { FunctionWriter } from '../emit/function-writer.js';
 import { builtInOf } from '../emit/threads.js';
 import { builtinFor, emitCall } from './builtins.js';
@@ -19,7 +27,7 @@ function beginModule(): ModuleWriter {
   return module;
 }
 
-function beginEntry(writer: FunctionWriter, { func }: Kernel, _: Target, precision: Precision): Environment {
+function beginEntry(writer: FunctionWriter, { func }: Kernel, _: Target, { precision }: KernelModule): Environment {
   const { module } = writer;
   module.setMode(writer.id, 'ContractionOff');
   for (const param of func.body.params) {
@@ -58,7 +66,7 @@ function beginEntry(writer: FunctionWriter, { func }: Kernel, _: Target, precisi
 }
 
 export const kernelFlavour: Flavour = {
-  minorVersion: 0,
+  minorVersion: () => 0,
   executionModel: 'Kernel',
   passes,
   finalPasses,

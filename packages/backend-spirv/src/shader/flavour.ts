@@ -1,6 +1,6 @@
-/** SPIR-V 1.5 for Vulkan 1.2. */
+/** SPIR-V 1.5 for Vulkan 1.2. Cooperative matrices need Vulkan's own memory model, and 1.6 for its full subgroups. */
 import { analyzeBuffers, DeviceError, isFloat, someOp, spaceOf } from '@squall/backend-sdk';
-import type { Kernel, Target, Value } from '@squall/backend-sdk';
+import type { Kernel, KernelModule, Target, Value } from '@squall/backend-sdk';
 import { ENUMERATIONS } from '../binary/grammar.js';
 import { ModuleWriter } from '../binary/module-writer.js';
 import type { Environment, Flavour, Precision } from '../emit/flavour.js';
@@ -9,6 +9,7 @@ import { builtInOf } from '../emit/threads.js';
 import { has } from '../features.js';
 import { Arrays } from './arrays.js';
 import { emitBuiltin } from './builtins.js';
+import { emitProduct, hasProducts } from './cooperative-matrices.js';
 import { locateGlobal, type Qualifier } from './global-memory.js';
 import { groupSizeOf, receiveArguments } from './launch-interface.js';
 import { finalPasses, passes } from './passes.js';
@@ -18,11 +19,14 @@ const { AddressingModel, MemoryModel, MemorySemantics } = ENUMERATIONS;
 /** Mesa even drops a conversion to f32 and back, unless it is told not to. */
 const CONTRACTIBLE: readonly string[] = ['add', 'sub', 'mul', 'div', 'neg', 'convert'];
 
-function beginModule(): ModuleWriter {
+function beginModule(kernels: KernelModule): ModuleWriter {
   const module = new ModuleWriter({ 8: 'StorageBuffer8BitAccess', 16: 'StorageBuffer16BitAccess' });
   module.require('Shader');
   module.require('PhysicalStorageBufferAddresses');
-  module.add('model', 'MemoryModel', AddressingModel.PhysicalStorageBuffer64, MemoryModel.GLSL450);
+  const model = hasProducts(kernels) ? 'Vulkan' : 'GLSL450';
+  if (model === 'Vulkan')
+    for (const each of ['VulkanMemoryModel', 'VulkanMemoryModelDeviceScope'] as const) module.require(each);
+  module.add('model', 'MemoryModel', AddressingModel.PhysicalStorageBuffer64, MemoryModel[model]);
   groupSizeOf(module);
   return module;
 }
@@ -39,7 +43,7 @@ function setFloatModes({ module, id }: FunctionWriter, target: Target, precision
   }
 }
 
-function beginEntry(writer: FunctionWriter, kernel: Kernel, target: Target, precision: Precision): Environment {
+function beginEntry(writer: FunctionWriter, kernel: Kernel, target: Target, kernels: KernelModule): Environment {
   const { module } = writer;
   const { func } = kernel;
   const factsOf = analyzeBuffers(kernel);
@@ -52,25 +56,31 @@ function beginEntry(writer: FunctionWriter, kernel: Kernel, target: Target, prec
       `${func.name} needs ${arrays.localBytes} bytes of local memory, and ${limit}`,
     );
   }
-  setFloatModes(writer, target, precision);
+  setFloatModes(writer, target, kernels.precision);
   receiveArguments(writer, func.body.params);
 
   // A barrier orders only those accesses to global memory that are coherent.
   const communicates = someOp(func.body.ops, (op) => op.kind === 'barrier' && op.global);
+  const hasVulkanModel = hasProducts(kernels);
   function qualifierOf(buffer: Value): Qualifier {
     const { written, shared } = factsOf(buffer);
     if (!written && !shared) return 'NonWritable';
-    return communicates ? 'Coherent' : undefined;
+    return communicates && !hasVulkanModel ? 'Coherent' : undefined;
   }
+  const isNonPrivate = ({ type }: Value): boolean =>
+    hasVulkanModel && (spaceOf(type) === 'local' || (spaceOf(type) === 'global' && communicates));
 
   return {
     bufferType: (type) => module.scalarType(spaceOf(type) === 'global' ? 'u64' : 'u32'),
     allocate: ({ results: [array] }) => writer.define(array, arrays.offsetOf(array)),
     reinterpret: ({ args, results }) => writer.define(results[0], writer.idOf(args[0])),
-    locate: (buffer, index, lanes) =>
-      spaceOf(buffer.type) === 'global'
+    locate: (buffer, index, lanes) => ({
+      ...(spaceOf(buffer.type) === 'global'
         ? locateGlobal(writer, target, buffer, index, lanes, qualifierOf(buffer))
-        : arrays.locate(buffer, index, lanes),
+        : arrays.locate(buffer, index, lanes)),
+      isNonPrivate: isNonPrivate(buffer),
+    }),
+    multiply: (op) => emitProduct(writer, op),
     threadId(op) {
       const vector = op.query === 'groupSize' ? groupSizeOf(module) : writer.builtIn(builtInOf(op), 'u32');
       return writer.compute('CompositeExtract', 'u32', [vector, op.axis], op.results[0].name);
@@ -78,6 +88,7 @@ function beginEntry(writer: FunctionWriter, kernel: Kernel, target: Target, prec
     barrierSemantics: (ordersGlobalMemory) =>
       MemorySemantics.AcquireRelease |
       MemorySemantics.WorkgroupMemory |
+      (hasVulkanModel ? MemorySemantics.MakeAvailable | MemorySemantics.MakeVisible : 0) |
       (ordersGlobalMemory ? MemorySemantics.UniformMemory : 0),
     builtin: (kind, type, args, name) => emitBuiltin(writer, kind, type, args, name),
     constrain(result, { kind, results }) {
@@ -87,7 +98,7 @@ function beginEntry(writer: FunctionWriter, kernel: Kernel, target: Target, prec
 }
 
 export const shaderFlavour: Flavour = {
-  minorVersion: 5,
+  minorVersion: (kernels) => (hasProducts(kernels) ? 6 : 5),
   executionModel: 'GLCompute',
   passes,
   finalPasses,

@@ -22,6 +22,9 @@ export function temporaryFolder(): string {
 export const compileCpp = (flags: readonly string[], input?: string): void =>
   void execFileSync(process.env.CXX ?? 'c++', ['-std=c++17', ...flags], { input, stdio: 'pipe' });
 
+/** Debian's are older than cooperative matrices. */
+export const KHRONOS_HEADERS = process.env.SQUALL_TEST_KHRONOS_HEADERS ?? '/absent';
+
 export const hasSpirvTools = process.env.SQUALL_TEST_SPIRV_TOOLS !== undefined;
 
 /** Runs one of Khronos's tools on standard input, and throws with its messages. */

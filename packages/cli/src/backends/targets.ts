@@ -54,7 +54,16 @@ const AVX2 = ['avx', 'avx2', 'fma'];
 
 /** By name. The first of each is the default. */
 export const TARGETS = {
-  js: { es2023: { ...CPU, architecture: 'es2023', computeUnits: 1, fastI64: false } },
+  js: {
+    es2023: {
+      ...CPU,
+      architecture: 'es2023',
+      computeUnits: 1,
+      fastI64: false,
+      subgroupSize: 32,
+      products: ['f16', 'bf16', 'i8', 'u8'],
+    },
+  },
   wasm: { wasm32: vectorCpu('wasm32', 16, 16) },
   llvm: {
     generic: vectorCpu('generic', 16, 16),

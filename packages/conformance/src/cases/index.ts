@@ -4,8 +4,10 @@ import { plans } from './api/plans.js';
 import { repetition } from './api/repetition.js';
 import { transfers } from './api/transfers.js';
 import { atomics } from './context/atomics.js';
+import { fragments } from './context/fragments.js';
 import { groups } from './context/groups.js';
 import { ids } from './context/ids.js';
+import { subgroups } from './context/subgroups.js';
 import { dataFunctions } from './data/functions.js';
 import { grids } from './data/grids.js';
 import { narrowFloats } from './data/narrow-floats.js';
@@ -63,6 +65,8 @@ const AREAS: Record<string, readonly ConformanceCase[]> = {
   atomics,
   'work-groups': groups,
   grids: ids,
+  subgroups,
+  fragments,
   accelerate: accelerateCases,
   plans,
   transfers,

@@ -1,3 +1,4 @@
+import { markIntrinsic } from '../intrinsic.js';
 import type { TypedArrayClass } from '../typed-arrays.js';
 import {
   bfloat16FromBits,
@@ -117,3 +118,6 @@ export class Float8E5M2Array extends NarrowFloatArray<Uint8Array> {
     this.bits[index] = float8E5M2ToBits(value);
   }
 }
+
+const FORMATS = { f16: HalfArray, bf16: BFloat16Array, e4m3: Float8E4M3Array, e5m2: Float8E5M2Array };
+for (const [format, type] of Object.entries(FORMATS)) markIntrinsic(type, format);

@@ -3,6 +3,7 @@ import type { Operand, Type } from '@squall/ir';
 import { toBigInt, toNumber } from '../evaluate/conversions.js';
 import type { Emitter } from '../model/emitter.js';
 import { lift } from '../model/terms.js';
+import { atomicUpdate } from './atomics.js';
 import type { Builtin } from './index.js';
 import { onNumbers } from './math.js';
 
@@ -40,6 +41,9 @@ const parallel: Builtin = (env, [first, last, stride = 1]) => {
 export function intrinsics(): Record<string, Builtin> {
   return {
     parallel,
+    atomicAdd: atomicUpdate('add'),
+    atomicMin: atomicUpdate('min'),
+    atomicMax: atomicUpdate('max'),
     fma: onNumbers('fma', 3),
     popcount: onNumbers('popcount'),
     halfToSingle: onWord('halfToSingle'),

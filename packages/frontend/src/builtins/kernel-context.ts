@@ -1,12 +1,13 @@
 import { KernelContext } from '@squall/core';
-import { bufferType, type Axis, type ThreadQuery } from '@squall/ir';
-import { unsupported } from '../diagnostics.js';
-import { toNumber } from '../evaluate/conversions.js';
+import type { Axis, ThreadQuery } from '@squall/ir';
 import type { Env } from '../evaluate/env.js';
 import type { Key, Term } from '../model/terms.js';
-import { elementOfClass, newView } from './allocation.js';
+import { accumulatorMethods, newAccumulator } from './fragments/accumulators.js';
+import { factorMethods } from './fragments/factors.js';
 import type { Builtin, Entry } from './index.js';
+import { localArrayMethods } from './local-arrays.js';
 import { membersOf } from './methods.js';
+import { SUBGROUP_IDS, subgroupMethods } from './subgroups.js';
 
 const QUERIES: Readonly<Record<string, ThreadQuery>> = {
   globalId: 'global',
@@ -29,23 +30,19 @@ const barrier =
   (env) =>
     void env.ir.emit({ kind: 'barrier', global });
 
-const localArray: Builtin = (env, [type, length]) => {
-  const { ir } = env;
-  const element =
-    elementOfClass(type) ??
-    unsupported('localArray() needs the class of a typed array', 'Write ctx.localArray(Float32Array, n).');
-  const count = ir.apply('trunc', toNumber(env, length));
-  if (typeof count === 'number' && !(count >= 0)) env.flow.fail(`Invalid array length: ${count}`);
-  return newView(env, ir.emit({ kind: 'alloc' }, [ir.value(count)], [bufferType('local', element)])[0], count);
-};
-
-const METHODS = { localBarrier: barrier(false), groupBarrier: barrier(true), localArray };
-
-export const contextMethods = (): Entry[] => membersOf([KernelContext.prototype], METHODS);
+export const contextMethods = (): Entry[] => [
+  ...membersOf([KernelContext.prototype], {
+    ...{ localBarrier: barrier(false), groupBarrier: barrier(true), accumulator: newAccumulator },
+    ...{ ...localArrayMethods(), ...subgroupMethods(), ...factorMethods() },
+  }),
+  ...accumulatorMethods(),
+];
 
 /** A member of a `KernelContext`, from whichever copy of the core package. */
 export function contextMember({ ir, boundary }: Env, key: Key): Term {
   const id = IDS.get(key);
   if (id) return ir.emit({ kind: 'threadId', ...id }, [], ['number'])[0];
-  return Object.hasOwn(METHODS, key) ? boundary.fixed(Reflect.get(KernelContext.prototype, key) as object) : undefined;
+  if (Object.hasOwn(SUBGROUP_IDS, key)) return SUBGROUP_IDS[key as string](ir);
+  const method: unknown = key !== 'constructor' && Object.getOwnPropertyDescriptor(KernelContext.prototype, key)?.value;
+  return typeof method === 'function' ? boundary.fixed(method) : undefined;
 }

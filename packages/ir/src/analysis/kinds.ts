@@ -34,6 +34,7 @@ function ingredients(flow: Flow, value: Value): readonly Value[] {
   const owner = flow.owner(value);
   if (sources.length > 0 || !owner) return sources;
   if (owner.kind === 'for') return [owner.args[0], owner.args[2]];
+  if (owner.kind === 'subgroup') return [owner.args[0]];
   const inherits = isPure(owner) && !isBitwise(owner) && !isRounding(owner) && owner.kind !== 'convert';
   return inherits ? owner.args : [];
 }

@@ -2,7 +2,8 @@
  * Range analysis: a symbolic interval for every `number`, and a linear form for every whole one. It is what lets
  * lowering drop bounds checks and choose 32 bits, and what dependence analysis reasons with.
  */
-import type { Label, LoopTest, Op, Region, Value } from '../nodes.js';
+import { SUBGROUP_SIZE } from '../matrices.js';
+import type { Label, LoopTest, Op, OpOf, Region, Value } from '../nodes.js';
 import { isLoop, isPure, type PureKind } from '../ops.js';
 import { ELEMENTS, elementOf, type ElementType } from '../types.js';
 import { appendTo, constantOf, escapingJumps } from '../walk.js';
@@ -215,12 +216,23 @@ export class Ranges {
     } else if (op.kind === 'threadId') this.define(result, op.args[0] ? below(op.args[0]) : intervals.of(0, U32_MAX));
     else if (op.kind === 'load' || op.kind === 'atomic')
       for (const element of op.results) this.define(element, this.ofType(elementOf(op.args[0].type)));
+    else if (op.kind === 'subgroup') this.define(result, this.acrossLanes(op, facts));
     else if (op.kind === 'convert') this.define(result, this.ofConversion(op.args[0]));
     else if (op.kind === 'select') {
       const arms = [true, false].map((truth) => this.withCondition(op.args[0], truth, facts));
       this.define(result, intervals.union(arms.map((inside, index) => this.under(inside, op.args[index + 1]))));
     } else if (isPure(op)) this.visitArithmetic(op, op.kind, facts);
     else this.define(result, intervals.unknown);
+  }
+
+  /** The other active lanes are at this same op, so the same facts bound their operands. */
+  private acrossLanes({ operator, args }: OpOf<'subgroup'>, facts: Facts | undefined): Range {
+    const { intervals } = this;
+    if (operator === 'ballot') return this.ofType('u32');
+    const own = this.under(facts, args[0]);
+    if (operator !== 'add' && operator !== 'scan' && operator !== 'exclusiveScan') return own;
+    if (!this.kinds.isWhole(args[0])) return intervals.unknown;
+    return intervals.transfer('mul', [own, intervals.of(0, SUBGROUP_SIZE)], true, false);
   }
 
   private ofType(type: ElementType): Range {

@@ -20,11 +20,12 @@ export class Divergence {
   private readonly aborts = new Map<Region, number>();
   private readonly continues = new Map<Label, Set<Op>>();
 
-  /** `body` ends by jumping to `root`. `seeds` are the values that are given as varying. */
+  /** `body` ends by jumping to `root`. `seeds` are the values that are given as varying; the results of `isUniform` ops never do. */
   constructor(
     body: Region,
     private readonly root: Label,
     seeds: readonly Value[],
+    private readonly isUniform: (op: Op) => boolean = () => false,
   ) {
     this.varying = new Set(seeds);
     this.own.add(root);
@@ -64,6 +65,7 @@ export class Divergence {
     for (const op of region.ops.slice(0, this.abortsFrom(region))) {
       if ('label' in op) this.visitControl(op);
       else if (isJump(op)) this.visitJump(op);
+      else if (this.isUniform(op)) continue;
       else if (op.kind === 'atomic' || op.kind === 'alloc' || op.args.some((arg) => this.varies(arg)))
         this.spread(op.results);
     }

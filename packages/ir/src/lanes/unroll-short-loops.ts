@@ -72,24 +72,31 @@ function withoutDimension(launch: OpOf<'parallel'>, axis: number, rewriter: Rewr
   return build.emit({ ...launch, label, rank }, args, types, [copies, rewriter.region(combiner)]);
 }
 
+type LimitsOf = (loop: Op) => UnrollingLimits;
+
+/** The innermost `for` loops among `candidates` whose counters are constants. Gives nothing if there is none. */
+export function unrollKnownLoops(func: Func, candidates: readonly Op[], limitsOf: LimitsOf): Func | undefined {
+  const short = new Map<Op, number[]>();
+  for (const op of candidates) {
+    const counters = op.kind === 'for' ? countersOf(op, limitsOf(op)) : undefined;
+    if (counters && canCopy(op, counters.length, limitsOf(op))) short.set(op, counters);
+  }
+  if (short.size === 0) return undefined;
+  return rewriteFunc(func, (op, rewriter) =>
+    op.kind === 'for' && short.has(op)
+      ? copyBody(op, rewriter, short.get(op)!, [0, []], rewriter.args(op).slice(3))
+      : undefined,
+  );
+}
+
 /** One level of them, from the inside. Gives nothing if there is none. */
 export function unrollShortLoops(
   func: Func,
   launch: OpOf<'parallel'>,
-  limitsOf: (loop: Op) => UnrollingLimits = () => MODEST,
+  limitsOf: LimitsOf = () => MODEST,
 ): Func | undefined {
-  const short = new Map<Op, number[]>();
-  for (const op of allOps(launch.regions[0].ops)) {
-    const counters = op.kind === 'for' ? countersOf(op, limitsOf(op)) : undefined;
-    if (counters && canCopy(op, counters.length, limitsOf(op))) short.set(op, counters);
-  }
-  if (short.size > 0) {
-    return rewriteFunc(func, (op, rewriter) =>
-      op.kind === 'for' && short.has(op)
-        ? copyBody(op, rewriter, short.get(op)!, [0, []], rewriter.args(op).slice(3))
-        : undefined,
-    );
-  }
+  const unrolled = unrollKnownLoops(func, allOps(launch.regions[0].ops), limitsOf);
+  if (unrolled) return unrolled;
   const counts = launch.args.slice(0, launch.rank).map((count) => Number(constantOf(count)));
   const axis = counts.findLastIndex((count) => count <= MOST_CHANNELS && canCopy(launch, count, MODEST));
   if (axis < 0 || launch.rank === 1) return undefined;

@@ -4,6 +4,7 @@ import type { Bound } from '../analysis/bounds.js';
 import { boundsOfLattice, latticeOf, repeats, walkSureStores, type Lattice } from '../analysis/sure-stores.js';
 import type { Value } from '../nodes.js';
 import { describeAccess } from '../parallel/accesses.js';
+import { elementsInTransfer } from './transfers.js';
 
 /** The indices from `lo` to `hi`, both included. */
 export interface Extent {
@@ -28,20 +29,26 @@ export function findFootprints(analysis: Analysis): ReadonlyMap<Value, Footprint
   const footprints = new Map<Value, Footprint>();
   const of = (buffer: Value): Footprint =>
     footprints.get(buffer) ?? footprints.set(buffer, { covered: [] }).get(buffer)!;
+  const joined = (range: Extent, extent = range): Extent => ({
+    lo: ranges.bounds.min(extent.lo, range.lo),
+    hi: ranges.bounds.max(extent.hi, range.hi),
+  });
   const sure = walkSureStores(analysis, flow.func.body, (op, done) => {
     const { roots, writes } = describeAccess(analysis, op);
     const range = ranges.at(op, op.args[1]);
-    const extend = (extent: Extent = range): Extent => ({
-      lo: ranges.bounds.min(extent.lo, range.lo),
-      hi: ranges.bounds.max(extent.hi, range.hi),
-    });
     const reads = op.kind !== 'store' && !done.slice(-RECENT_STORES).some((store) => repeats(analysis, op, store));
     for (const footprint of roots.map(of)) {
-      if (reads) footprint.read = extend(footprint.read);
-      if (writes) footprint.written = extend(footprint.written);
+      if (reads) footprint.read = joined(range, footprint.read);
+      if (writes) footprint.written = joined(range, footprint.written);
     }
     return true;
   });
+  for (const op of flow.ops.filter(({ kind }) => kind === 'copyAsync')) {
+    const [, , source, index] = op.args;
+    const { lo, hi } = ranges.at(op, index);
+    const copied = { lo, hi: ranges.bounds.add(hi, elementsInTransfer(source) - 1) };
+    for (const footprint of flow.roots(source).map(of)) footprint.read = joined(copied, footprint.read);
+  }
   for (const store of sure) {
     const lattice = latticeOf(analysis, store);
     if (lattice) of(store.buffer).covered.push(lattice);

@@ -31,17 +31,19 @@ import { isBuffer } from '../types.js';
 import { findBins, type Bins } from './bins.js';
 import { shouldDescend } from './descent.js';
 import { findFootprints, type Footprint } from './footprints.js';
-import { bindGrid, maskGrid, usesGroups, type GridBounds } from './grid.js';
+import { bindGrid, groupingOf, limitGroups, maskGrid, unrollWorkItem, type GridBounds } from './grid.js';
 import type { Mapper, Mapping, MappingContext } from './mapping.js';
+import { mergeAccesses } from './merge-accesses.js';
 import { fuse, longScanOf, reshape, SCAN_VERDICT, separate, split, type Context } from './restructure.js';
 import type { Section } from './section.js';
+import { expandTransfers } from './transfers.js';
 import { Uniforms } from './uniforms.js';
 import { watchAccesses } from './watch.js';
 
 export interface LaunchSample {
   /**
    * For each input: a number's value, or the index in its allocation at which a buffer starts. A work-item's section has
-   * nine more: the size of the grid, of a group, and the count of groups, along each axis.
+   * twelve more: the size of the grid, of a group, the count of groups and the grid's offset, along each axis.
    */
   readonly numbers: readonly number[];
   /** For each buffer input: the position of the first input that lies in the same allocation. Otherwise -1. */
@@ -84,6 +86,8 @@ export interface LoweredSection extends Lowered {
   readonly counts: readonly Bound[];
   /** For a target with a vector unit, unless the user gives the grid. */
   readonly lanePlan?: LanePlan;
+  /** For a work-item's section that can see its group: no launch has more in one. */
+  readonly groupLimit?: number;
   /** The arrays of which each group may have its own copy. */
   readonly bins: readonly Bins[];
   /** By position among the inputs. */
@@ -125,9 +129,9 @@ export class Specialization {
       transient: this.paramsAmong(new Set(section.transient)),
     };
     this.uniforms = new Uniforms(this.premises);
-    const triple = (first: number): Bound[] =>
-      [0, 1, 2].map((axis) => bounds.input(section.inputs.length + first + axis, 1, 2 ** 32 - 1));
-    this.grid = { globalSize: triple(0), groupSize: triple(3), groupCount: triple(6) };
+    const triple = (first: number, least = 1): Bound[] =>
+      [0, 1, 2].map((axis) => bounds.input(section.inputs.length + first + axis, least, 2 ** 32 - 1));
+    this.grid = { globalSize: triple(0), groupSize: triple(3), groupCount: triple(6), offset: triple(9, 0) };
     this.analysis = this.prepare();
 
     if (section.perWorkItem) return;
@@ -181,7 +185,9 @@ export class Specialization {
 
   /** Gives machine types throughout, and a `parallel` op if the loop can be one. It adds guards. */
   lower(target: Target, boundsChecks: boolean, mapper?: Mapper): LoweredSection {
-    const { analysis, premises, uniforms, nest, scan, section } = this;
+    const { premises, uniforms, nest, scan, section } = this;
+    const grouping = section.perWorkItem ? groupingOf(section.func) : 'none';
+    const analysis = section.perWorkItem ? this.workItemFor(target) : this.analysis;
     const { params } = section.func.body;
     const halvesOfBigints = new Map<Value, ArgumentSource>();
     const footprints = findFootprints(analysis);
@@ -220,10 +226,13 @@ export class Specialization {
         nest ? parallelize(input, nest, uniforms, { exact: premises.arithmetic.exact, concurrent }) : input,
       parallelizeScan: (input) => (scan ? parallelizeScan(input, scan, uniforms) : input),
       arrangeLanes: (input) => (target.simd && !section.perWorkItem ? arrange(input, target.simd) : input),
-      maskGrid: (input) =>
-        section.perWorkItem && !usesGroups(section.func) ? maskGrid(input, this.grid, uniforms) : input,
+      maskGrid: (input) => (section.perWorkItem && grouping === 'none' ? maskGrid(input, this.grid, uniforms) : input),
       expandBigints: (input) => expandBigints(input, splitParam),
       simplify: (input) => simplify(input, this.mayAlias),
+      mergeAccesses: (input) =>
+        section.perWorkItem && target.vectorBytes > 0 && !this.options.lenient
+          ? mergeAccesses(analyze(input, premises), { ...target, boundsChecks, allocationOf: this.allocationOf })
+          : input,
       lowerNumbers: lower,
     });
 
@@ -243,6 +252,7 @@ export class Specialization {
       ...lowered,
       func,
       lanePlan: arranged?.plan,
+      groupLimit: grouping === 'none' ? undefined : limitGroups(this.bounds, this.grid, grouping),
       counts: (arranged ?? mapping)?.counts ?? nest?.dimensions.map(({ trips }) => trips) ?? [],
       bins,
       sources: numbered.map((param) => halvesOfBigints.get(param) ?? this.sourceOf(param)),
@@ -257,6 +267,16 @@ export class Specialization {
     this.sample.allocations[this.section.func.body.params.indexOf(root)] ?? root;
 
   private readonly mayAlias = (a: Value, b: Value): boolean => this.allocationOf(a) === this.allocationOf(b);
+
+  private workItemFor(target: Target): Analysis {
+    const { premises } = this;
+    let { func } = this.analysis.flow;
+    for (let next; target.kind === 'gpu' && (next = unrollWorkItem(func, target));) func = this.tidy('unroll', next);
+    const analysis = func === this.analysis.flow.func ? this.analysis : analyze(func, premises);
+    const expanded = expandTransfers(analysis, target);
+    if (!expanded) return analysis;
+    return analyze(this.tidy('expandTransfers', bindGrid(expanded, this.grid, this.bounds, this.uniforms)), premises);
+  }
 
   private mappingContext(): MappingContext {
     const { premises, uniforms, allocationOf } = this;
@@ -310,7 +330,7 @@ export class Specialization {
     let func = this.run(section.func, {
       carryBestElement: (input) => (section.perWorkItem ? input : carryBestElement(input)),
       applyOffsets: (input) => applyOffsets(input, offsets),
-      bindGrid: (input) => (section.perWorkItem ? bindGrid(input, this.grid, uniforms) : input),
+      bindGrid: (input) => (section.perWorkItem ? bindGrid(input, this.grid, bounds, uniforms) : input),
       simplify: (input) => simplify(input, this.mayAlias),
     });
     const hoisted = section.perWorkItem ? undefined : hoistLoopHeads(func, this.mayAlias);

@@ -6,6 +6,7 @@ import type { Sharing } from '../parallel/conflicts.js';
 import type { Verdict } from '../parallel/verdicts.js';
 import { rewriteFunc } from '../rewriter.js';
 import { spaceOf } from '../types.js';
+import { isPartOfCopy } from './transfers.js';
 
 /** An accumulation counts as atomic, since that is what a device makes of it. */
 export type AccessKind = 'read' | 'write' | 'atomicRead' | 'atomicWrite';
@@ -17,8 +18,8 @@ export interface Sharers {
 }
 
 export type Watch =
-  | { readonly kind: 'loop' | 'barrier' }
-  | { readonly kind: 'access'; readonly array: string; readonly sharers: readonly Sharers[] };
+  | { readonly kind: 'loop' | 'barrier' | 'awaitCopies' }
+  | { readonly kind: 'access'; readonly array: string; readonly sharers: readonly Sharers[]; readonly isCopy: boolean };
 
 interface WatchedOrigin extends Origin {
   readonly op: Op['kind'];
@@ -56,9 +57,10 @@ export function watchAccesses(flow: Flow, verdictOf?: (loop: LoopOp) => Verdict)
   }
 
   function choose(op: Op): Watch | undefined {
-    if (op.kind === 'barrier') return { kind: 'barrier' };
+    if (op.kind === 'barrier' || op.kind === 'awaitCopies') return { kind: op.kind };
     if (op.kind === 'for') return op.marked && verdictOf?.(op).parallel ? { kind: 'loop' } : undefined;
-    return isAccess(op) ? { kind: 'access', array: arrayNameOf(op), sharers: sharersOf(op) } : undefined;
+    if (!isAccess(op)) return undefined;
+    return { kind: 'access', array: arrayNameOf(op), sharers: sharersOf(op), isCopy: isPartOfCopy(op) };
   }
 
   return rewriteFunc(flow.func, (op, rewriter) => {

@@ -1,6 +1,6 @@
 import type { Func, Value } from '../nodes.js';
 import { isBuffer } from '../types.js';
-import { splitValues, type Pair } from './split-values.js';
+import { splitValues } from './split-values.js';
 
 /**
  * Overlapping arrays share one allocation, and a kernel gets only whole allocations. This adds to each index the place
@@ -14,8 +14,13 @@ export function applyOffsets(func: Func, offsets: ReadonlyMap<Value, Value>): Fu
     rewrite(op, args, build) {
       const types = op.results.map(({ type }) => type);
       if (op.kind === 'alloc') return [[build.emit(op, args as Value[], types)[0], build.constant('number', -0)]];
-      const [[buffer, offset], index, ...rest] = args as [Pair, ...Value[]];
-      return build.emit(op, [buffer, build.op('add', index, offset), ...rest], types);
+      // Each buffer is followed by its index.
+      const shifted = args.map((arg, at) => {
+        if (!('type' in arg)) return arg[0];
+        const before = args[at - 1];
+        return 'type' in before ? arg : build.op('add', arg, before[1]);
+      });
+      return build.emit(op, shifted, types);
     },
   });
 }

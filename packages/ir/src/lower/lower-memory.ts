@@ -6,12 +6,15 @@ import { outOfBoundsText } from '../messages.js';
 import type { AccessMarks, Op, OpOf, Value } from '../nodes.js';
 import type { Rewriter } from '../rewriter.js';
 import { bufferType, ELEMENTS, elementOf, isFloat, spaceOf, unsignedOf, type BufferType } from '../types.js';
+import { constantOf } from '../walk.js';
 import { clampToByte } from './conversions.js';
 import type { ArithmeticLowering } from './lower-arithmetic.js';
 import type { Representation } from './representation.js';
 
 /** For all the arrays that one work-item allocates. A GPU reserves this for every thread that it can hold. */
 export const MAX_PRIVATE_BYTES = 32 * 1024;
+
+const MOST_IN_REGISTERS = 128;
 
 /** A private array gets room to grow, so that a new length seldom needs new code. */
 export function privateCapacity(length: Bound): number {
@@ -96,10 +99,7 @@ export class MemoryLowering {
         ? arithmetic.as(operand, register)
         : build.convert(arithmetic.int32(op, operand), register);
     });
-    const position = arithmetic.as(
-      index,
-      types.holding([this.analysis.ranges.at(op, index)]) === 'i32' ? 'i32' : 'i64',
-    );
+    const position = this.position(op, index);
     const attributes = marks && op.kind !== 'atomic' ? { kind: op.kind, ...marks } : op;
     const results = build.emit(
       attributes,
@@ -109,6 +109,11 @@ export class MemoryLowering {
     return results.map((result, lane) =>
       op.results[lane].type === 'number' ? build.convert(result, types.of(op.results[lane])) : result,
     );
+  }
+
+  position(op: Op, index: Value): Value {
+    const fits = this.types.holding([this.analysis.ranges.at(op, index)]) === 'i32';
+    return this.arithmetic.as(index, fits || op.kind === 'loadMatrix' ? 'i32' : 'i64');
   }
 
   alloc(op: Op): Value {
@@ -124,7 +129,11 @@ export class MemoryLowering {
     this.privateBytes += capacity * bytes;
     this.checkPrivate(op);
     const end = this.arithmetic.as(op.args[0], 'i32');
-    build.for({ start: 0, end }, [], (index) => build.store(buffer, index, build.constant(register, 0)));
+    const clear = (index: Value): void => build.store(buffer, index, build.constant(register, 0));
+    // With only constant indices, a work-item's array can stay in registers.
+    if (this.analysis.premises.perWorkItem && capacity <= MOST_IN_REGISTERS && constantOf(end) === capacity)
+      for (let at = 0; at < capacity; at++) clear(build.constant('i32', at));
+    else build.for({ start: 0, end }, [], clear);
     return buffer;
   }
 

@@ -112,6 +112,14 @@ class NumberLowering {
       case 'store':
       case 'atomic':
         return this.memory.access(op, this.options.marks?.get(op));
+      case 'loadMatrix':
+      case 'copyAsync':
+        return rewriter.copy(
+          op,
+          op.args.map((arg) => (arg.type === 'number' ? this.memory.position(op, arg) : rewriter.value(arg))),
+        );
+      case 'subgroup':
+        return [this.subgroup(op)];
       case 'alloc':
         return [this.memory.alloc(op)];
       case 'threadId':
@@ -122,6 +130,17 @@ class NumberLowering {
           op.args.map((arg) => (arg.type === 'number' ? arithmetic.exactly(arg) : rewriter.value(arg))),
         );
     }
+  }
+
+  private subgroup(op: OpOf<'subgroup'>): Value {
+    const { build, arithmetic } = this;
+    const type = this.typeOf(op.results[0]);
+    if (op.operator === 'ballot') return build.convert(build.emit(op, this.rewriter.args(op), ['u32'])[0], type);
+    return build.emit(
+      op,
+      op.args.map((arg, at) => arithmetic.as(arg, at === 0 ? type : 'u32')),
+      [type],
+    )[0];
   }
 
   private control(op: Op & { label: Label }): readonly Value[] {

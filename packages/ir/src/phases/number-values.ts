@@ -103,6 +103,7 @@ class NumberingBuilder extends Builder {
     const { kind } = attributes;
     if (kind === 'const') return `${type} ${Object.is(attributes.value, -0) ? '-0' : attributes.value}`;
     if (kind === 'threadId') return `${attributes.query} ${attributes.axis} ${type} ${this.numbersOf(args).join()}`;
+    if (kind === 'subgroup' && attributes.operator === 'uniform') return `uniform ${this.numbersOf(args).join()}`;
     if (kind === 'permute') return `${attributes.picks.join()} ${this.numbersOf(args).join()}`;
     const pure: PureOpInfo | undefined = PURE_OPS[kind as PureKind];
     if (!pure && !REPEATABLE.has(kind) && !isLaneKind(kind)) return undefined;

@@ -42,7 +42,8 @@ const TYPES: readonly string[] = [
 const AXES = ['x', 'y', 'z'] as const;
 const LOOP_TESTS = ['lt', 'le', 'gt', 'ge'] as const;
 const THREAD_QUERIES = ['local', 'group', 'groupSize', 'groupCount', 'global', 'globalSize'] as const;
-const FAULT_CODES = ['OUT_OF_BOUNDS', 'OVERFLOW', 'INVALID_VALUE', 'THROWN'] as const;
+const FAULT_CODES = ['OUT_OF_BOUNDS', 'OVERFLOW', 'INVALID_VALUE', 'THROWN', 'DIVERGENT_BARRIER'] as const;
+const SUBGROUP_OPERATORS = ['add', 'min', 'max', 'scan', 'exclusiveScan', 'shuffle', 'ballot', 'uniform'] as const;
 const ATOMICS = ['load', 'add', 'mul', 'and', 'or', 'xor', 'min', 'max', 'exchange', 'compareExchange'] as const;
 
 /** An offset that is no number stands for the end of the text. */
@@ -161,6 +162,8 @@ class Assembler {
         return { kind, text: this.string(op) };
       case 'atomic':
         return { kind, operator: this.choice(op, ATOMICS) };
+      case 'subgroup':
+        return { kind, operator: this.choice(op, SUBGROUP_OPERATORS) };
       case 'barrier':
         return { kind, global: this.flag(op, 'global') };
       case 'threadId':

@@ -119,6 +119,7 @@ class FuncPrinter {
       case 'assembly':
         return [JSON.stringify(op.text)];
       case 'atomic':
+      case 'subgroup':
         return [op.operator];
       case 'barrier':
         return printFlag('global', op.global);

@@ -21,6 +21,7 @@ export function observedGrid(id: string, option: AccelerateOptions['grid']): Acc
   return (...args) => {
     const own = typeof option === 'function' ? option(...args) : option;
     const grid = new WorkerGrid3D(...(globalWork ?? own!.globalWork));
+    if (own) grid.setGlobalOffset(...own.globalOffset);
     const group = localWork ?? own?.localWork;
     return group ? grid.setLocalWork(...group) : grid;
   };
@@ -51,7 +52,7 @@ export const observedTask = (id: string, task: Task, { grid }: Invocation): Obse
   movedTo(name, driver) {
     const [info] = driver.devices();
     const device = new DeviceHandle(backendNamed(name).backend, driver, 0, 0, info, info.target.architecture);
-    const moved: Task = { ...task, device, grid: grid && resolveGrid(grid, task.program.usesGroups, device) };
+    const moved: Task = { ...task, device, grid: grid && resolveGrid(grid, task.program.grouping, device) };
     return {
       explain: () => explainTask(moved),
       run(inputs, trace) {

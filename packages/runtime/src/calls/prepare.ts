@@ -45,7 +45,8 @@ export function gridOf(
   remedy: string,
 ): GridSize {
   const grid: unknown = typeof option === 'function' ? option(...args) : option;
-  if (grid instanceof WorkerGrid) return { globalWork: grid.globalWork, localWork: grid.localWork };
+  if (grid instanceof WorkerGrid)
+    return { globalWork: grid.globalWork, localWork: grid.localWork, globalOffset: grid.globalOffset };
   throw new TypeError(
     option ? 'The grid function must return a WorkerGrid' : `${reason}, and so needs a grid. ${remedy}`,
   );
@@ -144,6 +145,6 @@ export function prepareTask(
     inputs,
     device,
     settings: settingsOf(options, device),
-    grid: grid && resolveGrid(grid, program.usesGroups, device),
+    grid: grid && resolveGrid(grid, program.grouping, device),
   };
 }

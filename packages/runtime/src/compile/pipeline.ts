@@ -18,7 +18,15 @@ import {
   type Pass,
   type Specialization,
 } from '@squall/ir';
-import { makeAtomicsPlain, schedule, ThreadPlanner, vectorize, type Schedule, type Tuning } from '@squall/scheduler';
+import {
+  lowerCollectives,
+  makeAtomicsPlain,
+  schedule,
+  ThreadPlanner,
+  vectorize,
+  type Schedule,
+  type Tuning,
+} from '@squall/scheduler';
 import { runStored } from '../cache/stored-phase.js';
 import type { DeviceHandle } from '../devices/device.js';
 import { observer } from '../observer.js';
@@ -111,7 +119,8 @@ export function generate(specialization: Specialization, device: DeviceHandle, s
   const { func, perWorkItem } = specialization.section;
   const { precision } = settings;
   const planner = target.kind === 'gpu' ? new ThreadPlanner(target, settings.tuning) : undefined;
-  const lowered = specialization.lower(target, settings.boundsChecks, planner);
+  const plain = specialization.lower(target, settings.boundsChecks, planner);
+  const lowered = perWorkItem ? internalStep('lowerCollectives', func, () => lowerCollectives(plain, target)) : plain;
   if (lowered.localBytes > target.localMemoryBytes) {
     const message = `The local arrays of ${func.name} take ${lowered.localBytes} bytes, and ${description.id} has ${target.localMemoryBytes}`;
     throw new DeviceError('DEVICE_LIMIT', message);

@@ -6,17 +6,18 @@ import {
   findFloatData,
   findFusions,
   findTransient,
+  groupingOf,
   internalStep,
   newValue,
   outlineLoop,
   outlineWorkItem,
   Specialization,
-  usesGroups,
   type ArgumentSource,
   type Arithmetic,
   type Bound,
   type Func,
   type Fusion,
+  type Grouping,
   type LaunchSample,
   type Op,
   type OpOf,
@@ -82,7 +83,7 @@ export class Program {
   readonly func: Func;
   /** Present for a `KernelContext` kernel, which is one section. */
   readonly workItem?: Section;
-  readonly usesGroups: boolean;
+  readonly grouping: Grouping;
   /** Whether a call has shown that it has a parallel loop. */
   isKnownParallel = false;
   /** By the first loop of each run. */
@@ -96,7 +97,7 @@ export class Program {
 
   private constructor(readonly translation: Translation) {
     this.func = optimize(translation.func);
-    this.usesGroups = usesGroups(this.func);
+    this.grouping = groupingOf(this.func);
     this.fractions = findFloatData(this.func);
     this.transient = findTransient(this.func);
     const scratch = translation.scratch?.map((at) => this.func.body.params[at]);

@@ -46,12 +46,19 @@ const RULES: Record<keyof Target, Rule> = {
   maxGroupCount: SHAPE,
   localMemoryBytes: ['a whole number', isAtLeast(0)],
   subgroupSize: WIDTH,
+  subgroupReductions: OPTIONAL_FLAG,
   vectorBytes: WIDTH,
   forwardProgress: OPTIONAL_FLAG,
   halves: OPTIONAL_FLAG,
   matrices: [
     'absent, or an array of { element, rows, columns, depth }',
     (value) => value === undefined || (Array.isArray(value) && value.every(isMatrixShape)),
+  ],
+  products: [
+    'absent, or an array of the elements of matrices',
+    (value) =>
+      value === undefined ||
+      (Array.isArray(value) && value.every((each) => Object.hasOwn(MATRIX_ELEMENTS, String(each)))),
   ],
   asyncCopies: OPTIONAL_FLAG,
   simd: ['absent, or { bytes, registers, masks, cacheBytes }', (value) => value === undefined || isSimd(value)],

@@ -4,10 +4,10 @@ import { totalmem } from 'node:os';
 import {
   entryPointsOf,
   EXPAND_HALVES,
+  EXPAND_MATRICES,
   expandArithmetic,
   expandAtomics,
   expandMath,
-  expandMatrices,
   SDK_VERSION,
   type Backend,
   type Compiler,
@@ -33,7 +33,7 @@ const compiler: Compiler = {
   passes: (target) =>
     isStandIn(target)
       ? [
-          expandMatrices(target.subgroupSize),
+          EXPAND_MATRICES,
           EXPAND_HALVES,
           expandMath({ native: () => false }),
           expandAtomics({ native: hasAtomic }),

@@ -50,7 +50,7 @@ function printKernel({ func, maxGroupSize }: Kernel, target: Target, { tagOf }: 
   const [name, launch, items] = [func.name, 'launch', 'items'].map((wish) => names.fresh(wish));
   const ids = nameIds(names);
   const workItem = printWorkItem(target.simd ? splitLanes(func) : func, names, ids, checked, tagOf);
-  const shuffles = someOp(func.body.ops, (op) => op.kind === 'shuffle');
+  const shuffles = someOp(func.body.ops, (op) => op.kind === 'shuffle' || op.kind === 'multiplyMatrices');
   const suspends = shuffles || someOp(func.body.ops, (op) => op.kind === 'barrier');
 
   // Work-items that run to their end one after another can share their private arrays.

@@ -9,6 +9,7 @@ import {
   someOp,
   spaceOf,
   watchOf,
+  type ElementType,
   type Func,
   type Label,
   type Op,
@@ -93,6 +94,7 @@ class WorkItemPrinter {
     if (this.tagOf && op.kind !== 'const' && op.kind !== 'exit' && op.kind !== 'continue') code.write(this.tagOf(op));
     switch (op.kind) {
       case 'const':
+      case 'awaitCopies':
         return;
       case 'load':
         return printLoad(op, code, checked);
@@ -111,6 +113,8 @@ class WorkItemPrinter {
         return code.write('yield; // barrier');
       case 'shuffle':
         return this.shuffle(op);
+      case 'multiplyMatrices':
+        return this.product(op);
       case 'block':
       case 'if':
         return this.branch(op);
@@ -159,6 +163,17 @@ class WorkItemPrinter {
     const missing = literal(isFloat(result.type) ? NaN : convertScalar(POISON, result.type as ScalarType));
     const request = `{ site: ${this.shuffleCount++}, value: ${value.text}, lane: ${lane.text} }`;
     this.code.write(`const ${this.code.name(result)} = (yield ${request}) ?? ${missing.text};`);
+  }
+
+  private product(op: OpOf<'multiplyMatrices'>): void {
+    const args = this.code.useBeforeEffect(op).map(({ text }) => text);
+    const totals = args.splice(-op.results.length);
+    const request = `{ site: ${this.shuffleCount++}, value: termsOf('${op.shape.element}', [${args.join(', ')}]) }`;
+    const results = op.results.map((result) => this.code.name(result));
+    const sums = `addProduct(yield ${request}, [${totals.join(', ')}])`;
+    this.code.write(
+      `const [${results.join(', ')}] = ${ELEMENTS[op.results[0].type as ElementType].array.name}.from(${sums});`,
+    );
   }
 
   private declareResults(op: Op): string[] {
@@ -216,6 +231,6 @@ const labelOf = ({ name }: JumpTarget): string => (name ? `${name}: ` : '');
 
 export const arrayClassOf = (buffer: Value): string => ELEMENTS[elementOf(buffer.type)].array.name;
 
-/** The statements of one work-item. They `yield` at each barrier and shuffle. */
+/** The statements of one work-item. They `yield` at each barrier, shuffle and product. */
 export const printWorkItem = (...args: ConstructorParameters<typeof WorkItemPrinter>): WorkItem =>
   new WorkItemPrinter(...args).print();

@@ -146,13 +146,15 @@ const GROUPS = {
   runSubgroup: `
 function runSubgroup(lanes, width) {
   // A lane yields nothing at a barrier, and { site, value, lane } at a shuffle. Tells whether any is at a barrier.
+  // One that names no lane gets its own index, and the values of all.
   let steps = lanes.toReversed().map((lane) => lane.next()).reverse();
   for (let shuffle; (shuffle = steps.find((step) => step.value)?.value); ) {
     if (steps.some((step) => !step.done && step.value?.site !== shuffle.site)) {
       throw new Error('only part of a subgroup reached a shuffle');
     }
     const offers = steps;
-    steps = lanes.map((lane, index) => lane.next(offers[offers[index].value?.lane % width]?.value?.value));
+    const values = offers.map((offer) => offer.value?.value);
+    steps = lanes.map((lane, index) => lane.next('lane' in shuffle ? values[offers[index].value?.lane % width] : [index, values]));
   }
   return steps.some((step) => !step.done);
 }`,
@@ -170,8 +172,41 @@ function runGroup(items) {
 }`,
 };
 
+/** The lanes hold a tile as `matrix-lanes.ts` says. */
+const MATRICES = {
+  halfFromBits: `
+function halfFromBits(bits) {
+  const exponent = (bits >> 10) & 31, fraction = bits & 1023;
+  const finite = exponent === 0 ? fraction * 2 ** -24 : (1024 + fraction) * f32FromBits((exponent + 102) << 23);
+  return (bits & 0x8000 ? -1 : 1) * (exponent < 31 ? finite : fraction === 0 ? Infinity : NaN);
+}`,
+
+  termsOf: `
+function termsOf(element, registers) {
+  return registers.map((word) => {
+    if (element === 'f64') return [word];
+    if (element === 'f16') return [halfFromBits(word), halfFromBits(word >>> 16)];
+    if (element === 'bf16') return [f32FromBits(word << 16), f32FromBits(word & 0xffff0000)];
+    return [24, 16, 8, 0].map((shift) => (element === 'i8' ? (word << shift) >> 24 : (word << shift) >>> 24));
+  });
+}`,
+
+  addProduct: `
+function addProduct([lane, terms], totals) {
+  return totals.map((total, at) => {
+    const row = lane >> 2, column = 2 * (lane & 3) + (at & 1);
+    for (let step = 0; step < 8; step++) {
+      const left = terms[4 * row + (step & 3)][((at >> 1) & 1) + 2 * (step >> 2)];
+      const right = terms[4 * column + (step & 3)][4 + 2 * (at >> 2) + (step >> 2)];
+      for (let term = 0; term < left.length; term++) total += left[term] * right[term];
+    }
+    return total;
+  });
+}`,
+};
+
 const SUPPORT: ReadonlyMap<string, string> = new Map(
-  Object.entries({ ...ARITHMETIC, ...MEMORY, ...CHECKS, ...GROUPS }),
+  Object.entries({ ...ARITHMETIC, ...MEMORY, ...CHECKS, ...GROUPS, ...MATRICES }),
 );
 
 export const SUPPORT_NAMES: readonly string[] = [...SUPPORT.keys()];

@@ -14,8 +14,9 @@ export const JS_TARGET: Target = {
   maxGroupShape: [1024, 1024, 1024],
   maxGroupCount: [INT32_MAX, INT32_MAX, INT32_MAX],
   localMemoryBytes: 256 * 1024,
-  subgroupSize: 0,
+  subgroupSize: 32,
   vectorBytes: 0,
+  products: ['f16', 'bf16', 'i8', 'u8'],
   features: [],
 };
 

@@ -57,7 +57,7 @@ export class ExportedTask implements TaskBinder {
       const codes = this.codesFor(device, settingsOf(request.options, device).compilerFlags);
       const launches = manifest.launches.map(({ groupCount, groupSize }, at) => {
         const globalWork = groupCount.map((count, axis) => count * groupSize[axis]) as unknown as Triple;
-        const grid = resolveGrid({ globalWork, localWork: groupSize }, true, device);
+        const grid = resolveGrid({ globalWork, localWork: groupSize }, 'groups', device);
         return [{ id, parameters: this.parameters[at] }, codes[at], grid, scalars[at]] as const;
       });
       return {

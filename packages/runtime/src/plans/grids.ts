@@ -12,6 +12,7 @@ export const gridRemedy = (id: string): string =>
 export function watchGrid(request: PlanRequest, id: string): () => boolean {
   const grid = gridFor(request, id);
   if (typeof grid !== 'object') return () => true;
-  const { globalWork, localWork } = grid;
-  return () => gridFor(request, id) !== grid || grid.globalWork !== globalWork || grid.localWork !== localWork;
+  const triples = (): unknown[] => [grid.globalWork, grid.localWork, grid.globalOffset];
+  const before = triples();
+  return () => gridFor(request, id) !== grid || triples().some((triple, at) => triple !== before[at]);
 }

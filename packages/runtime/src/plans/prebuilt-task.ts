@@ -113,7 +113,9 @@ export class PrebuiltTask implements TaskBinder {
     const size = gridOf(gridFor(request, id), args, `${id} is a prebuilt task`, gridRemedy(id));
     const prepare = (fallback: Fallback): PreparedTask => {
       const code = this.codeFor(own[0] ?? fallback.device ?? request.options.device, request);
-      const grid = resolveGrid(size, true, code.device);
+      if (size.globalOffset?.some(Boolean))
+        throw new RangeError(`${id} is a prebuilt task, so its grid cannot have an offset`);
+      const grid = resolveGrid(size, 'groups', code.device);
       return {
         ...{ id, arrays, outputs, device: code.device, isSplit: false, hasPlainArrays: false },
         identity: () => [code, ...grid.groupCount, ...grid.groupSize, ...scalars],

@@ -49,7 +49,7 @@ function retype(op: Op, rewriter: Rewriter, args: readonly Value[], typeFor: (ty
 }
 
 /** Rewrites a function so that it starts with its arrays, each of which `allocate` makes. */
-function withArraysFirst(
+export function withArraysFirst(
   func: Func,
   allocate: (op: Op, rewriter: Rewriter) => readonly Value[],
   rewrite: Rewrite,

@@ -36,7 +36,8 @@ function branchAsBlock(op: OpOf<'if'>, rewriter: Rewriter): Values {
   });
 }
 
-export function straightenControl(func: Func): Func {
+/** `holdsMeeting` tells which ops to treat so. */
+export function straightenControl(func: Func, holdsMeeting = hasBarrier): Func {
   /** For a loop, the block whose end now stands for its next iteration. */
   const iterations = new Map<Label, Label>();
 
@@ -75,7 +76,7 @@ export function straightenControl(func: Func): Func {
       rewriter.build.exit(iterations.get(op.target)!, rewriter.args(op));
       return [];
     }
-    if (!hasBarrier([op])) return undefined;
+    if (!holdsMeeting([op])) return undefined;
     if (op.kind === 'if') return branchAsBlock(op, rewriter);
     return op.kind === 'loop' || op.kind === 'for' ? repeat(op, rewriter) : undefined;
   });

@@ -24,7 +24,7 @@ import {
   type Value,
 } from '@squall/ir';
 import { hasBarrier } from '../barrier-faults.js';
-import type { Frame } from '../frame.js';
+import { STOP, type Frame } from '../frame.js';
 import { itemIndex, numberArrays, spreadPrivateArrays, threadId } from './group-arrays.js';
 import { straightenControl } from './group-control.js';
 import { GroupPlan, type Step, type Stretch } from './group-plan.js';
@@ -180,8 +180,7 @@ class GroupWriter {
 export function loopOverItems(frame: Frame, target: Target): Kernel {
   const { build, section } = frame;
   const kernel = frame.kernel('kernel', target.maxGroupSize, (rewriter, end) => {
-    // The fault has been reported by now. This one only marks where the item stops.
-    const stop = (): void => void build.emit({ kind: 'fault', code: 'THROWN', text: [''] });
+    const stop = (): void => void build.emit(STOP);
     rewriter.fork(frame.lowering(end, stop)).ops(section.func.body.ops);
   });
   // Dead values would each take an array.

@@ -1,6 +1,8 @@
 /** On a CPU one thread runs a whole group, so an update that no other group can see needs no lock. */
 import {
   accumulatorOf,
+  asStored,
+  elementOf,
   isFloat,
   isLibraryFunction,
   isLoop,
@@ -59,7 +61,9 @@ export function makeAtomicsPlain(func: Func, { alsoGlobal }: { alsoGlobal: boole
     const [buffer, index, operand] = rewriter.args(op);
     const update = (): Value[] => {
       const old = build.load(buffer, index);
-      build.store(buffer, index, accumulate(build, operator, old, operand));
+      const compares = operator === 'min' || operator === 'max';
+      const term = compares ? asStored(build, operand, elementOf(buffer.type)) : operand;
+      build.store(buffer, index, accumulate(build, operator, old, term));
       return [old];
     };
     if (spaceOf(buffer.type) !== 'global') return update();

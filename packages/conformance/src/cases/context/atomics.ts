@@ -1,10 +1,27 @@
 import assert from 'node:assert/strict';
-import { accelerate, KernelContext, parallel, WorkerGrid1D } from '@squall/api';
+import { accelerate, atomicAdd, atomicMax, atomicMin, KernelContext, parallel, WorkerGrid1D } from '@squall/api';
 import { agrees } from '../../harness/agrees.js';
 import { scenario } from '../../harness/case.js';
-import { anyInts, intOutput, ints, marked, NONEMPTY_SIZES, wholes } from '../../harness/samples.js';
+import { anyInts, intOutput, ints, marked, NONEMPTY_SIZES, wholeFloats, wholes } from '../../harness/samples.js';
 
 type Words = Int32Array | Uint32Array;
+
+/** What a work-item does to seven cells. The results are the same in any order. */
+function updateCells(cells: Int8Array | Uint16Array, x: number): void {
+  Atomics.add(cells, 0, x);
+  Atomics.and(cells, 1, x | 0x0d);
+  Atomics.or(cells, 2, x & 0x1210);
+  Atomics.xor(cells, 3, x);
+  Atomics.compareExchange(cells, 4, 77, -3);
+  Atomics.store(cells, 5, -2);
+  atomicMin(cells, 6, x);
+}
+
+function updateFloats(cells: Float32Array, x: number): void {
+  atomicAdd(cells, 0, x / 4);
+  atomicMin(cells, 1, x);
+  atomicMax(cells, 2, x === 5 ? NaN : x);
+}
 
 export const atomics = [
   agrees({
@@ -77,6 +94,47 @@ export const atomics = [
     reference: (_ctx, keys, bins) => keys.forEach((key) => bins[key]++),
     sizes: NONEMPTY_SIZES,
     args: (n) => [new KernelContext(), wholes(Uint8Array, n, 0, 15), intOutput(16)],
+  }),
+  agrees({
+    name: 'atomics on bytes, halves and floats, local and global',
+    kernel: (
+      ctx: KernelContext,
+      x: Float32Array,
+      bytes: Int8Array,
+      shorts: Uint16Array,
+      floats: Float32Array,
+      sums: Float32Array,
+    ) => {
+      const item = ctx.localIdx;
+      const locals = [
+        ctx.localArray(Int8Array, 7),
+        ctx.localArray(Uint16Array, 7),
+        ctx.localArray(Float32Array, 7),
+      ] as const;
+      if (item < 7) locals.forEach((local) => (local[item] = 77));
+      ctx.localBarrier();
+      updateCells(locals[0], 99 * x[item]);
+      updateCells(locals[1], 99 * x[item]);
+      updateFloats(locals[2], x[item]);
+      updateFloats(sums, x[item]);
+      ctx.localBarrier();
+      if (item < 7) [bytes, shorts, floats].forEach((out, at) => (out[item] = locals[at][item]));
+    },
+    grid: () => new WorkerGrid1D(64).setLocalWork(64),
+    reference: (_ctx, x, bytes, shorts, floats, sums) => {
+      for (const cells of [bytes, shorts]) x.forEach((each) => updateCells(cells, 99 * each));
+      for (const cells of [floats, sums]) x.forEach((each) => updateFloats(cells, each));
+    },
+    calls: () =>
+      [5, 6].map((odd) => {
+        const outputs = [
+          marked(Int8Array, 7),
+          marked(Uint16Array, 7),
+          marked(Float32Array, 7),
+          marked(Float32Array, 3),
+        ] as const;
+        return [new KernelContext(), wholeFloats(64, -99, 4).fill(odd, 9, 10), ...outputs];
+      }),
   }),
   scenario('Atomics.add hands out each ticket once', async (device) => {
     const takeTicket = (ctx: KernelContext, next: Int32Array, holders: Int32Array) => {

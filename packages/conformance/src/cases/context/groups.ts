@@ -1,7 +1,7 @@
-import { KernelContext, WorkerGrid1D, WorkerGrid2D } from '@squall/api';
+import { KernelContext, WorkerGrid1D, WorkerGrid2D, type Device } from '@squall/api';
 import { agrees } from '../../harness/agrees.js';
 import { faults } from '../../harness/failures.js';
-import { floatOutput, intOutput, ints, wholeFloats } from '../../harness/samples.js';
+import { floatOutput, intOutput, ints, wholeFloats, wholes } from '../../harness/samples.js';
 
 const GROUP = 64;
 const TILE = 8;
@@ -114,6 +114,76 @@ export const groups = [
     sizes: [1, 16, 37],
     args: (n) => [new KernelContext(), wholeFloats(n * n), wholeFloats(n * n), floatOutput(n * n), n],
   }),
+  agrees({
+    name: 'copies run ahead of the work, from a grid with an offset',
+    kernel: (ctx: KernelContext, a: Int32Array, out: Int32Array) => {
+      const [item, stage] = [ctx.localIdx, 4 * GROUP];
+      const stages = ctx.localArray(Int32Array, 2 * stage);
+      const fetch = (step: number): void => {
+        if (step < 3) ctx.copyAsync(stages, (step & 1) * stage + 4 * item, a, 4 * ctx.globalIdx + step * stage, 4);
+        ctx.awaitCopies(1);
+      };
+      fetch(0);
+      let sum = 0;
+      for (let step = 0; step < 3; step++) {
+        fetch(step + 1);
+        ctx.localBarrier();
+        sum = 3 * sum + stages[(step & 1) * stage + 4 * mirrorInGroup(item) + step];
+        ctx.localBarrier();
+      }
+      out[ctx.globalIdx] = sum;
+    },
+    grid: () => new WorkerGrid1D(GROUP).setLocalWork(GROUP).setGlobalOffset(5),
+    reference: (_ctx, a, out) => {
+      for (let item = 0; item < GROUP; item++)
+        out[5 + item] = [0, 1, 2].reduce(
+          (sum, step) => 3 * sum + a[4 * (5 + mirrorInGroup(item) + step * GROUP) + step],
+          0,
+        );
+    },
+    calls: () => [[new KernelContext(), ints(13 * GROUP), intOutput(2 * GROUP)]],
+  }),
+  agrees({
+    name: 'neighbouring elements, at any alignment and where the arrays overlap',
+    kernel: (ctx: KernelContext, a: Int16Array, b: Int16Array, x: Float32Array, stride: number) => {
+      const [first, tile] = [ctx.globalIdx * stride, ctx.localArray(Float32Array, 4 * GROUP)];
+      for (let at = 0; at < 4; at++) tile[4 * ctx.localIdx + at] = x[first + at];
+      for (let at = 0; at < 6; at++) b[first + at] = a[first + at] + at;
+      ctx.groupBarrier();
+      for (let at = 0; at < 4; at++) x[first + at] = tile[4 * mirrorInGroup(ctx.localIdx) + 3 - at];
+    },
+    grid: () => new WorkerGrid1D(GROUP).setLocalWork(GROUP),
+    reference: (_ctx, a, b, x, stride) => {
+      const old = x.slice();
+      for (let item = 0; item < GROUP; item++) {
+        for (let at = 0; at < 6; at++) b[item * stride + at] = a[item * stride + at] + at;
+        for (let at = 0; at < 4; at++) x[item * stride + at] = old[mirrorInGroup(item) * stride + 3 - at];
+      }
+    },
+    calls: () =>
+      [8, 7, 8].map((stride, call) => {
+        const [a, b] = [0, 1].map(() => wholes(Int16Array, 9 * GROUP, -99, 99));
+        return [new KernelContext(), a, call === 2 ? a.subarray(2) : b, wholeFloats(8 * GROUP), stride];
+      }),
+  }),
+  {
+    ...agrees({
+      name: 'local arrays beyond 48 KB',
+      kernel: (ctx: KernelContext, a: Int32Array, out: Int32Array) => {
+        const [low, high] = [ctx.localArray(Int32Array, 128 * GROUP), ctx.localArray(Int32Array, 128 * GROUP)];
+        low[128 * ctx.localIdx + 127] = a[ctx.globalIdx];
+        high[128 * ctx.localIdx + 127] = ctx.localIdx;
+        ctx.localBarrier();
+        const other = 128 * mirrorInGroup(ctx.localIdx) + 127;
+        out[ctx.globalIdx] = low[other] * high[other];
+      },
+      grid: oneItemEach,
+      reference: (_ctx, a, out) => a.forEach((x, i) => (out[mirrorInGroup(i)] = x * (i % GROUP))),
+      sizes: [2],
+      args: inAndOut,
+    }),
+    appliesTo: (device: Device) => device.target.localMemoryBytes > 64 * 1024,
+  },
   faults({
     name: 'a fault beside a barrier does not strand the group',
     kernel: (ctx: KernelContext, indices: Int32Array, prices: Int32Array) => {

@@ -21,6 +21,7 @@ const HINTS = {
   local: 'Put ctx.localBarrier() between the two, or use Atomics for both.',
   group:
     'Put ctx.groupBarrier() between the two, or use Atomics for both. ctx.localBarrier() orders only local arrays.',
+  copy: 'The copy may still be under way. Its work-item must call ctx.awaitCopies() first, and others need a barrier after that.',
   grid: 'No barrier orders two groups. Use Atomics for both, or split the kernel into two tasks.',
 };
 

@@ -24,13 +24,15 @@ export class WatchPrinter {
     const location = op.origin!.locate();
     if (op.kind === 'barrier') {
       code.write(`watch.barrier(${sites.barriers.push({ location, global: op.global }) - 1});`);
+    } else if (op.kind === 'awaitCopies') {
+      code.write(`watch.awaitCopies(${op.pending});`);
     } else if (watch.kind === 'access') {
       const sharers = watch.sharers.flatMap(({ loop, kind }) =>
         loop && !this.loops.has(loop) ? [] : [{ loop: this.loops.get(loop), kind }],
       );
       if (sharers.length === 0) return;
       const isLocal = spaceOf(op.args[0].type) === 'local';
-      const site = sites.accesses.push({ location, array: watch.array, isLocal, sharers }) - 1;
+      const site = sites.accesses.push({ location, array: watch.array, isLocal, isCopy: watch.isCopy, sharers }) - 1;
       const [array, index, value] = op.args.slice(0, op.kind === 'store' ? 3 : 2).map((arg) => code.use(arg).text);
       const start = this.paramNamed(`${op.args[0].name}Start`);
       const args = [site, array, `Number(${index})`, start ? `Number(${code.use(start).text})` : 0, value ?? []];

@@ -16,6 +16,8 @@ export interface AccessSite {
   readonly location: SourceLocation;
   readonly array: string;
   readonly isLocal: boolean;
+  /** Whether it is a store that `copyAsync` makes. */
+  readonly isCopy: boolean;
   /** Who may touch the same memory meanwhile: the iterations of the loop at that position, or else the work-items. */
   readonly sharers: readonly { readonly loop?: number; readonly kind: AccessKind }[];
 }

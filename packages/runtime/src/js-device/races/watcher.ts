@@ -3,6 +3,7 @@ import type { KernelError, Triple, TypedArray } from '@squall/core';
 import type { Scalar } from '@squall/ir';
 import { Grid, Iteration, WorkItem, type NamedActor } from './actors.js';
 import { divergence, race, unwrittenRead, type Scope } from './findings.js';
+import { PendingCopies, type Copied } from './pending-copies.js';
 import { Shadows, type Visit } from './shadow.js';
 import type { Sites } from './sites.js';
 
@@ -17,6 +18,7 @@ function wouldChange(array: { [index: number]: Scalar }, index: number, value: S
 /** What the work-items of a group share. It runs to its end, since a later finding may be the cause of an earlier one. */
 class Group {
   readonly locals = new Shadows([]);
+  readonly copies = new PendingCopies();
   readonly witnesses: Witness[] = [];
   /** The barriers that it passes, each with the first to arrive. */
   readonly barriers: { readonly site: number; readonly name: string }[] = [];
@@ -29,6 +31,8 @@ class Group {
 class Witness {
   readonly local: WorkItem;
   private readonly global: WorkItem;
+  /** Its copies that may be under way, oldest first. The last batch is still open. */
+  private readonly batches: Copied[][] = [[]];
 
   constructor(
     private readonly watcher: RaceWatcher,
@@ -60,11 +64,34 @@ class Witness {
       group.divergence ??= divergence(first.name, barriers[first.site], this.name, barriers[site]);
   }
 
+  /** A copy that ends counts as a write now, so that the others need a barrier after this. */
+  awaitCopies(pending: number): void {
+    const { batches, group } = this;
+    for (const copied of batches.splice(0, batches.length - pending).flat()) {
+      const { position, array, index } = copied;
+      group.copies.delete(copied);
+      group.locals.of(array).visit(this.local, position, 'write', array, index, false);
+    }
+    batches.push([]);
+  }
+
   /** `start` is where the user's array begins in `array`. Only a store has a `value`. */
   access(position: number, array: TypedArray, index: number, start: number, value?: Scalar): void {
     const { group, watcher } = this;
     if (watcher.hasStopped || group.race) return;
     const site = watcher.sites.accesses[position];
+    const copying = site.isLocal ? group.copies.at(array, index) : undefined;
+    if (copying) {
+      const earlier = { name: copying.name, kind: 'write', site: watcher.sites.accesses[copying.position] } as const;
+      group.race = race(
+        `${site.array}[${index}]`,
+        earlier,
+        { name: this.name, kind: site.sharers[0].kind, site },
+        'copy',
+      );
+      return;
+    }
+    if (site.isCopy) this.batches.at(-1)!.push(group.copies.add({ name: this.name, position, array, index }));
     for (const { loop, kind } of site.sharers) {
       const actor: NamedActor = loop === undefined ? this[site.isLocal ? 'local' : 'global'] : watcher.loops[loop];
       const shadow = actor.shadows.of(array);
