@@ -12,7 +12,7 @@ function blank(type: FloatType, length: number): FloatArray {
 }
 
 /** Noise between -1 and 1, since a GPU multiplies zeros faster. It repeats, which is quick to make. */
-function noise(type: FloatType, length: number, seed: number): FloatArray {
+export function noise(type: FloatType, length: number, seed: number): FloatArray {
   const array = blank(type, length);
   for (let i = 0; i < Math.min(length, PERIOD); i++) {
     const value = Math.fround(((i * i * (31 + 2 * seed) + 7919 * i) % PERIOD) / 32760 - 1);
