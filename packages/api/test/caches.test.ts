@@ -29,7 +29,7 @@ describe('a second process', () => {
     const program = `
       function mixed(a, b, step) {
         let sum = 0;
-        for (let i = 1; i < a.length; i++) { a[i] = (a[i - 1] + step) | 0; b[i] = i * step; }
+        for (let i = 1; i < a.length; i++) { a[i] = (3 * a[i - 1] + step) | 0; b[i] = i * step; }
         for (let i = 0; i < b.length; i++) sum += b[i];
         return sum;
       }

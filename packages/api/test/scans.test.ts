@@ -5,7 +5,11 @@ import { describe, expect, it } from 'vitest';
 import { accelerate, ExecutionPlan, registerBackend, TaskGraph } from '../src/index.js';
 import { simdDevices } from './support/cpu-devices.js';
 
-registerBackend(createJsBackend({ name: 'gpu-like', target: { ...H100_TARGET, computeUnits: 2 } }));
+for (const [name, forwardProgress] of [
+  ['gpu-like', false],
+  ['one-pass', true],
+])
+  registerBackend(createJsBackend({ name, target: { ...H100_TARGET, computeUnits: 2, forwardProgress } }));
 simdDevices();
 
 const N = 1500;
@@ -142,6 +146,12 @@ describe('on a GPU', () => {
     agrees(fast, kernel, makeArgs);
   });
 
+  it.for(Object.entries(SCANS))('runs %s in one pass where groups may wait', ([, [kernel, makeArgs]]) => {
+    const fast = onGpu(kernel, { device: 'one-pass' });
+    agrees(fast, kernel, makeArgs);
+    expect(fast.explain(...makeArgs()).launches).toMatchObject([{ schedule: expect.stringContaining('one pass') }]);
+  });
+
   it.for(Object.entries(NO_SCANS))('keeps %s in order', ([, body]) => {
     const kernel = scanWith(body);
     expect(onGpu(kernel).explain(...into(Int32Array)).loops[0].parallel).toBe(false);
@@ -168,7 +178,8 @@ describe('on a GPU', () => {
     }));
     const holds = (text) => {
       const kernel = scanWith(text);
-      agrees(onGpu(kernel), kernel, () => [numbers(), new Int32Array(40 * N)]);
+      for (const device of ['gpu-like', 'one-pass'])
+        agrees(onGpu(kernel, { device }), kernel, () => [numbers(), new Int32Array(40 * N)]);
     };
     fc.assert(fc.property(body, holds), { seed: 7, numRuns: process.env.SQUALL_TEST_EVERYTHING ? 400 : 15 });
   });

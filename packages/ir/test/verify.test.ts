@@ -34,7 +34,7 @@ describe('refuses', () => {
     ['%0: i64 = const 1', 'the value is not one of its type'],
     ['%0: f32 = load(%a, %x)', 'the index must be'],
     ['store(%a, %i, %i)', 'the elements must be'],
-    ['store(%tile, %i, %x, %x)', 'a vector access must be to global memory'],
+    ['%0: private<f32> = alloc(%i); store(%0, %i, %x, %x)', 'a vector access must'],
     ['store(%a, %i, %x, %x, %x, %x, %x, %x, %x, %x)', 'at most 16 bytes'],
     ['%0: f32 = atomic xor (%a, %i, %x)', 'a bitwise atomic needs integer elements'],
     ['%0: f32 = atomic compareExchange (%a, %i, %x)', '2 operands'],

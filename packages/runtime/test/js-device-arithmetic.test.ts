@@ -79,7 +79,8 @@ describe.each([
 ])('arithmetic on %s', (_, device) => {
   it.each(TYPES)('gives each op on %s its meaning in the IR', (type) => {
     for (const [kind, { types, arity }] of Object.entries(PURE_OPS) as [PureKind, PureOpInfo][]) {
-      if (types === 'any' || !types.includes(type)) continue;
+      // A pass expands those on halves, so the printer never meets them.
+      if (types === 'any' || !types.includes(type) || /half/i.test(kind)) continue;
       let tuples: Scalar[][] = [[]];
       while (tuples[0].length < arity) tuples = tuples.flatMap((row) => samplesOf(type).map((x) => [...row, x]));
       for (const to of resultTypesOf(kind, type)) {

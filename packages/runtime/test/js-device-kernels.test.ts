@@ -173,7 +173,7 @@ describe('a stand-in for a GPU', () => {
     ['data[1] of 2 lanes is misaligned', copyPair, 1],
     ['divided by zero', withIndex((build, _, n) => build.op('rem', 1, n)), 0],
     ['only part of a subgroup', partialShuffle, 0],
-    ['49156 bytes of local memory', withIndex((build) => alloc(build, 'local<i32>', 12289)), 0],
+    ['240000 bytes of local memory', withIndex((build) => alloc(build, 'local<i32>', 60000)), 0],
   ])('fails with "%s"', (message, func, n) => {
     const run = (): void => standIn.run(func, [new Int32Array(4), n], { groupSize: [2, 1, 1] });
     expect(run).toThrow(DeviceError);

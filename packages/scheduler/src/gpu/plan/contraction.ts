@@ -116,6 +116,8 @@ export function planContraction(
   // The tiles suit the sample itself, and serve the launches of its class.
   for (const count of [rows, columns]) sizes.of(count);
   const size = { rows: rows.sample, columns: columns.sample, batches: totals.sample / rows.sample / columns.sample };
-  const shapes = (target.matrices ?? []).filter(({ element }) => !premises.arithmetic.exact || element.endsWith('8'));
+  const shapes = ((target.subgroupSize > 0 && target.matrices) || []).filter(
+    ({ element }) => !premises.arithmetic.exact || element.endsWith('8'),
+  );
   return { plan: { kind: 'contraction', axes, sides: [first, second], lanes, size, shapes }, analysis, marks };
 }
