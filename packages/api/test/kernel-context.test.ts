@@ -144,6 +144,16 @@ describe('raceChecks', () => {
     ).resolves.toBeUndefined();
   });
 
+  it('reports a barrier that only some lanes reach, beside a subgroup op', async () => {
+    const kernel: Kernel = (ctx, x) => {
+      if (ctx.laneId < 5) ctx.localBarrier();
+      x[ctx.localIdx] = ctx.subgroupAdd(1);
+    };
+    await expect(run(kernel, { raceChecks: true, grid: group(64) })).rejects.toMatchObject({
+      code: 'DIVERGENT_BARRIER',
+    });
+  });
+
   it('reports a fragment of unwritten elements', async () => {
     const kernel: Kernel = (ctx, x) => {
       const tile = ctx.localArray(HalfArray, 256);

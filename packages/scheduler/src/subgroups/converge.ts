@@ -19,6 +19,8 @@ import {
   Rewriter,
   someOp,
   spaceOf,
+  watchOf,
+  type Attributes,
   type Func,
   type Label,
   type Op,
@@ -41,12 +43,20 @@ export type Scope = 'subgroup' | 'group';
 const ACTIVE = 0;
 const EVERY_LANE = 2 ** 32 - 1;
 
-const PARTIAL_SUBGROUP = {
+const partedAt = (what: string, hint: string): Attributes => ({
   kind: 'fault',
   code: 'DIVERGENT_BARRIER',
-  text: ['Only part of a subgroup reaches this matrix operation'],
-  hint: 'Pad the matrix, and put the condition around the loads and stores of its elements.',
-} as const;
+  text: [`Only part of a subgroup reaches this ${what}`],
+  hint,
+});
+const PARTED_AT_MATRIX = partedAt(
+  'matrix operation',
+  'Pad the matrix, and put the condition around the loads and stores of its elements.',
+);
+const PARTED_AT_BARRIER = partedAt(
+  'barrier',
+  'Every work-item of the group must reach it. Put the condition around the work, and not the barrier.',
+);
 
 const typesOf = (values: Values): Type[] => values.map(({ type }) => type);
 const isMeeting = (op: Op): boolean => op.kind === 'barrier' || isCollective(op);
@@ -152,22 +162,29 @@ class Convergence {
     this.stretch(ops.slice(start), later);
   }
 
+  private faultIfParted(isActive: Value, fault: Attributes): void {
+    const { build } = this;
+    const active = this.ballot(isActive);
+    build.if(
+      build.op('and', build.op('ne', active, 0), build.op('ne', active, EVERY_LANE)),
+      [],
+      () => void build.emit(fault),
+    );
+  }
+
   private meeting(op: Op): Values {
     const { build, rewriter } = this;
     if (this.awaited.size === 0) return rewriter.copy(op);
     const isActive = this.isActive();
     if (op.kind === 'barrier') {
       if (this.scope === 'group') return rewriter.copy(op);
+      // The masks would hide this from raceChecks.
+      if (watchOf(op)) this.faultIfParted(isActive, PARTED_AT_BARRIER);
       return build.if(this.holdsForAny(isActive), [], () => rewriter.copy(op));
     }
     const [value, lane] = rewriter.args(op);
     if (op.kind !== 'subgroup') {
-      const active = this.ballot(isActive);
-      build.if(
-        build.op('and', build.op('ne', active, 0), build.op('ne', active, EVERY_LANE)),
-        [],
-        () => void build.emit(PARTIAL_SUBGROUP),
-      );
+      this.faultIfParted(isActive, PARTED_AT_MATRIX);
       return op.kind === 'loadMatrix'
         ? build.if(
             isActive,
