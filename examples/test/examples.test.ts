@@ -22,7 +22,9 @@ const names = readdirSync(new URL('../src', import.meta.url)).flatMap((file) => 
 it.each(names.filter((name) => name !== 'demo' && name !== 'mandelbrot'))(
   '%s gives the result of Node',
   async (name) => {
-    expect(await run(name)).toMatch(/ on \w+:\d+\b.*: verified against Node\n$/);
+    // Its fragments take LLVM several times as long.
+    const env = name === 'flash-attention' ? { SQUALL_DEVICE: 'js' } : {};
+    expect(await run(name, [], env)).toMatch(/ on \w+:\d+\b.*: verified against Node\n$/);
   },
 );
 

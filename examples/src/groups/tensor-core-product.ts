@@ -9,11 +9,14 @@ export interface Tiling {
   readonly stages: number;
 }
 
-const LARGE: Tiling = { group: [128, 256], subgroup: [64, 64], depth: 64, stages: 3 };
+const LARGE: Tiling = { group: [128, 256], subgroup: [64, 64], depth: 64, stages: 4 };
+const LARGE_STAGE_BYTES = 51 * 1024;
 const SMALL: Tiling = { group: [32, 32], subgroup: [16, 16], depth: 32, stages: 2 };
 
-export const tilingFor = ({ target }: Device): Tiling =>
-  target.matrices?.length && target.localMemoryBytes >= 160 * 1024 ? LARGE : SMALL;
+export function tilingFor({ target }: Device): Tiling {
+  const stages = Math.min(Math.floor(target.localMemoryBytes / LARGE_STAGE_BYTES), LARGE.stages);
+  return target.matrices?.length && stages >= 2 ? { ...LARGE, stages } : SMALL;
+}
 
 /** The halves in 16 bytes. So many are copied at once, and a row is that much longer to keep rows in different banks. */
 const RUN = 8;
