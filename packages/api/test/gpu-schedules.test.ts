@@ -131,6 +131,7 @@ describe('inner loops', () => {
     const sizes = [2 ** 15, 2 ** 10, 2 ** 6].map((rows) => teamFor(rows).knobs.teamSize.value);
     expect([sizes[0] < 32, sizes[0] < sizes[1], sizes[2] > 128]).toEqual([true, true, true]);
     expect(teamFor(2 ** 8).schedule).toMatch(/kept in registers/);
+    expect(scheduleOf(center, [floats(4096), floats(4096), 2, 2048])).toMatch(/a team of/);
   });
 
   it('keep neighbouring columns on neighbouring threads', () => {

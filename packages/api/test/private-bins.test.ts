@@ -5,6 +5,7 @@ import { accelerate, parallel, registerBackend } from '../src/index.js';
 import { simdDevices } from './support/cpu-devices.js';
 
 registerBackend(createJsBackend({ name: 'gpu-like', target: { ...H100_TARGET, computeUnits: 2 } }));
+registerBackend(createJsBackend({ name: 'narrow-atomics', target: { ...H100_TARGET, wideLocalAtomics: false } }));
 const DEVICES = ['gpu-like', ...simdDevices()];
 
 const N = 40_003;
@@ -93,7 +94,7 @@ describe.for(DEVICES)('on %s', (device) => {
     agrees(kernel, makeArgs, device);
   });
 
-  it('gathers 64-bit elements, where a CPU is the device', () => {
+  it('gathers 64-bit elements, unless a GPU lacks the atomics', () => {
     const sum = (at, w, sums, totals) => {
       for (let i = 0; i < at.length; i++) {
         sums[at[i]] += w[i];
@@ -101,7 +102,8 @@ describe.for(DEVICES)('on %s', (device) => {
       }
     };
     const makeArgs = () => [keys(9), weights(Float64Array), new Float64Array(9), new BigInt64Array(9)];
-    expect(scheduleOf(sum, makeArgs(), device).includes('bins for each group')).toBe(device !== 'gpu-like');
+    const hasBins = (name) => scheduleOf(sum, makeArgs(), name).includes('bins for each group');
+    expect([device, 'narrow-atomics'].map(hasBins)).toEqual([true, false]);
     agrees(sum, makeArgs, device);
   });
 

@@ -33,6 +33,8 @@ export interface Target {
   readonly fastI64: boolean;
   /** Whether there are no atomics on 64-bit elements. Updates then go by halves, or their loop runs in one thread. */
   readonly lacksAtomics64?: boolean;
+  /** Whether a GPU's atomics on 64-bit elements work in local memory too. */
+  readonly wideLocalAtomics?: boolean;
   readonly computeUnits: number;
   /** The most work-items in one group. */
   readonly maxGroupSize: number;

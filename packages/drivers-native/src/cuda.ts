@@ -61,6 +61,7 @@ function describe(device: CudaProperties): DeviceInfo {
       subgroupReductions: device.capabilityMajor >= AMPERE,
       vectorBytes: 16,
       forwardProgress: true,
+      wideLocalAtomics: true,
       halves: true,
       matrices: matricesOf(device),
       products: hasFp8(device) ? ['e4m3', 'e5m2'] : [],

@@ -57,8 +57,7 @@ export function findBins(
     if (!launch || !operator || !accesses.every(onlyAccumulates)) return [];
 
     const { register } = ELEMENTS[elementOf(array.type)];
-    // Few GPUs have 64-bit atomics on local memory.
-    if (bitsOf(register) === 64 && (!isCpu || target.lacksAtomics64)) return [];
+    if (bitsOf(register) === 64 && (isCpu ? target.lacksAtomics64 : !target.wideLocalAtomics)) return [];
     // A CPU's group adds up so many terms that 32 bits would drift.
     const type = register === 'f32' && operator === 'add' && isCpu && target.f64 ? 'f64' : register;
     const bytes = bitsOf(type) / 8;

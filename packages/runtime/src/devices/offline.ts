@@ -49,6 +49,7 @@ const RULES: Record<keyof Target, Rule> = {
   subgroupReductions: OPTIONAL_FLAG,
   vectorBytes: WIDTH,
   forwardProgress: OPTIONAL_FLAG,
+  wideLocalAtomics: OPTIONAL_FLAG,
   halves: OPTIONAL_FLAG,
   matrices: [
     'absent, or an array of { element, rows, columns, depth }',

@@ -35,6 +35,7 @@ export const H100_TARGET: Target = {
   subgroupSize: 32,
   vectorBytes: 16,
   forwardProgress: true,
+  wideLocalAtomics: true,
   halves: true,
   matrices: [
     { element: 'f16', rows: 16, columns: 16, depth: 16 },

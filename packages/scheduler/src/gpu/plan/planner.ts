@@ -26,6 +26,7 @@ import {
   countsOf,
   GROUP_SIZE,
   isStraight,
+  iterationsOf,
   largestGroup,
   launchOf,
   type Parallel,
@@ -57,6 +58,8 @@ export const ONE_AT_A_TIME: StridedPlan = { kind: 'strided', lanes: 1, unroll: 1
 
 /** In simple ops. Less than this for each compute unit takes about as long as the launch itself, however it is run. */
 const WORTH_A_SCHEDULE = 2 ** 12;
+/** So does one iteration of this many, however few there are. */
+const LONG_ITERATION = 2 ** 11;
 /** This much is worth code of its own, however many variants the section has had. */
 const WORTH_A_VARIANT = 2 ** 28;
 const MOST_ROUNDS = 16;
@@ -141,9 +144,12 @@ export class ThreadPlanner implements Mapper {
     const work = workOf(given);
     const isSparing = context.lenient && !bounds.assumeAll([[WORTH_A_VARIANT, work]], true);
     const planning = { ...context, target, choices, sizes: new Sizes(bounds, isSparing) };
-    const least = WORTH_A_SCHEDULE * target.computeUnits;
+    const least = bounds.min(
+      WORTH_A_SCHEDULE * target.computeUnits,
+      bounds.mul(iterationsOf(given, launch), LONG_ITERATION),
+    );
     // A schedule is right for less work too, so only its absence is regretted.
-    const isLarge = work.sample >= least || planning.sizes.allow([[least, work]]);
+    const isLarge = work.sample >= least.sample || planning.sizes.allow([[least, work]]);
     const isWorth = choices.pick('restructure', Number(isLarge), [0, 1]) === 1;
 
     let analysis = isWorth && !isScan(launch) ? prepare(given, planning) : given;
