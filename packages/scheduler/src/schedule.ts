@@ -65,7 +65,7 @@ function scheduleOneThread(frame: Frame, keepsLanes = false): Plan {
     const lower = frame.lowering(end, () => build.exit(end));
     const rewrite: Rewrite = (op, rewriter) =>
       op.kind === 'parallel' && !keepsLanes
-        ? runAll(build, new ParallelLoop(op, rewriter), lower)
+        ? runAll(build, new ParallelLoop(op, rewriter), rewrite)
         : lower(op, rewriter);
     outer.fork(rewrite).ops(section.func.body.ops);
   });
