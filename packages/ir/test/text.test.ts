@@ -1,4 +1,5 @@
 import { readFileSync } from 'node:fs';
+import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { Builder, constantOf, newValue, printFunc, verify } from '../src/index.js';
 import { parseFunc } from '../src/text/parse.js';
@@ -39,9 +40,37 @@ it.each([
   ['%y: u32 = threadId local w', 'Expected one of x, y, z'],
   ['exit', 'exit needs a label'],
   ['%y i32 = neg(%x)', 'Line 2, column 4 of the IR'],
+  ['log ["\\q"]', 'Line 2, column 6 of the IR: Unexpected character "'],
   ['#', 'Unexpected character #'],
 ])('says what is wrong with %s', (line, problem) => {
   const parse = () => parseFunc(`func @f(%x: i32) {\n${line}\n}`);
   expect(parse).toThrow(SyntaxError);
   expect(parse).toThrow(problem);
+});
+
+it('gives a function or a located error for damaged text, and prints what it takes', () => {
+  const text = readFileSync(new URL('support/every-op.ir', import.meta.url), 'utf8');
+  const pieces = [
+    '',
+    '\n',
+    ...'( ) { } [ ] | , : = " \\ % ^ @ -> . 0 -1n 1e999 \0 \ud800 \\x "\\q" %"\\u" __proto__'.split(' '),
+  ];
+  const insertion = fc.oneof(fc.constantFrom(...pieces), fc.constantFrom(...text.split(/\s+/)));
+  const edit = fc.tuple(fc.noBias(fc.nat(text.length)), fc.nat(12), insertion);
+  const isHandled = fc.property(fc.array(edit, { minLength: 1, maxLength: 2 }), (edits) => {
+    const damaged = edits.reduce((all, [at, cut, added]) => all.slice(0, at) + added + all.slice(at + cut), text);
+    let func;
+    try {
+      func = parseFunc(damaged);
+    } catch (error) {
+      return void expect(String(error)).toMatch(/^SyntaxError: Line \d+, column \d+ of the IR: /);
+    }
+    expect(printFunc(parseFunc(printFunc(func)))).toBe(printFunc(func));
+  });
+  fc.assert(isHandled, { seed: 1, numRuns: 1000 });
+});
+
+it('refuses text that nests too deeply for its stack', () => {
+  const text = `func @f() {\n${'block ^a {\n'.repeat(20_000)}`;
+  expect(() => parseFunc(text)).toThrow(/^Line \d+, column \d+ of the IR: It nests too deeply/);
 });

@@ -10,7 +10,8 @@ import {
   type RegionSyntax,
 } from './assemble.js';
 
-const STRING = String.raw`"(?:[^"\\\n]|\\.)*"`;
+/** As in JSON. */
+const STRING = String.raw`"(?:[^"\\\x00-\x1f]|\\["\\/bfnrt]|\\u[\da-fA-F]{4})*"`;
 const NAME = String.raw`(?:\d+|(?:[A-Za-z_$][\w$]*|${STRING})(?:\.\d+)?)`;
 
 const token = (name: string, pattern: RegExp | string): TokenType =>
@@ -172,8 +173,12 @@ export function parseFunc(text: string): Func {
   const { tokens, errors } = lexer.tokenize(text);
   if (errors.length > 0) throw syntaxError(text, errors[0].offset, `Unexpected character ${text[errors[0].offset]}`);
   grammar.input = tokens;
-  const funcs = grammar.file();
-  const error = grammar.errors.at(0);
-  if (error) throw syntaxError(text, error.token.startOffset, error.message);
-  return assemble(text, funcs);
+  try {
+    const funcs = grammar.file();
+    const error = grammar.errors.at(0);
+    if (error) throw syntaxError(text, error.token.startOffset, error.message);
+    return assemble(text, funcs);
+  } catch (error) {
+    throw error instanceof RangeError ? syntaxError(text, 0, 'It nests too deeply') : error;
+  }
 }
