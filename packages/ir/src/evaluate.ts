@@ -28,7 +28,7 @@ function bitcast(value: Scalar, from: Type, to: ScalarType): Scalar {
 }
 
 /** `a * b + c` rounded once to f32. The product is exact in f64, and an inexact sum is made odd so that it is no tie. */
-export function fmaF32(a: number, b: number, c: number): number {
+function fmaF32(a: number, b: number, c: number): number {
   const product = a * b;
   const sum = product + c;
   const addend = sum - product;

@@ -12,7 +12,7 @@ export * from './matrix-lanes.js';
 export * from './messages.js';
 export * from './pack.js';
 export * from './run-passes.js';
-export { printFunc, printOp } from './text/print.js';
+export { printFunc } from './text/print.js';
 export * from './verify.js';
 export { aliasingIn, type MayAlias } from './phases/aliasing.js';
 export * from './phases/hoist-invariants.js';

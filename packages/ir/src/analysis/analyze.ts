@@ -37,7 +37,7 @@ export interface Analysis {
   isLongAccumulator(fraction: Value): boolean;
 }
 
-export const inferKinds = (flow: Flow, { kinds, arithmetic }: Premises): Kinds =>
+const inferKinds = (flow: Flow, { kinds, arithmetic }: Premises): Kinds =>
   new Kinds(flow, kinds, arithmetic.fractions === 'f64');
 
 function longAccumulators(flow: Flow, { perWorkItem }: Premises): Set<Value> {
