@@ -33,6 +33,8 @@ describe.runIf(hasToolchain)('the CUDA driver', () => {
   function useEverything(driver = subject) {
     const connection = startDriver(driver).open(0);
     const [kernel] = connection.load(subject.artifact, ['-O3', '--maxrregcount=64', '-lineinfo']).wait();
+    const pooled = subject.artifact.entries.map((entry) => ({ ...entry, pooledLocalBytes: 2 ** 16 }));
+    connection.load({ ...subject.artifact, entries: pooled }, []).wait();
     const [from, to] = [connection.allocate(16), connection.allocate(16)];
     const data = new Float32Array(4);
     connection.allocate(16).free();

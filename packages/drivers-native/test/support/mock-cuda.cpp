@@ -350,7 +350,9 @@ int cuModuleGetFunction(void** function, void* handle, const char* name) {
   return module.count(name) ? inContext(__func__, [&] { *function = &module.at(name); }) : kNotFound;
 }
 
-int cuFuncSetAttribute(void*, int, int) { return kSuccess; }
+int cuFuncSetAttribute(void*, int, int) {
+  return inContext(__func__, [] {});
+}
 
 int cuFuncGetAttribute(int* value, int, void*) {
   return inContext(__func__, [=] { *value = 1024; });
