@@ -32,5 +32,7 @@ export const spirvTool = (name: string, args: readonly string[], input: string |
   execFileSync(join(process.env.SQUALL_TEST_SPIRV_TOOLS!, name), [...args, '-'], {
     input,
     stdio: 'pipe',
+    // The tools need a newer C++ library than the one that `npm run sanitize` preloads.
+    env: { ...process.env, LD_PRELOAD: undefined },
     maxBuffer: Infinity,
   });
