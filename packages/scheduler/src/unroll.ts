@@ -14,7 +14,7 @@ function copiesFor(op: Op): number {
     return 1;
   const body = allOps(op.regions[0].ops).filter(({ kind }) => kind !== 'const');
   const isPlain = !body.some((each) => isLoop(each) || ['alloc', 'barrier', 'fault', 'log'].includes(each.kind));
-  // The vendor's compiler unrolls a loop of known length in full.
+  // The vendor's compiler can judge a short loop of known length for itself.
   const isKnown =
     op.args.slice(0, 2).every((limit) => constantOf(limit) !== undefined) &&
     Number(constantOf(op.args[1])) <= 2 * MOST_COPIES;

@@ -41,7 +41,24 @@ const CPU: Omit<Target, 'architecture'> = {
 
 const nvidia = (architecture: string, computeUnits: number): Target => ({
   ...WIDE_GPU,
-  ...{ architecture, computeUnits, lacksAtomics64: false, localMemoryBytes: 48 * 1024 },
+  ...{
+    architecture,
+    computeUnits,
+    lacksAtomics64: false,
+    wideLocalAtomics: true,
+    halves: true,
+    localMemoryBytes: 48 * 1024,
+  },
+});
+
+const withTensorCores = (target: Target): Target => ({
+  ...target,
+  subgroupReductions: true,
+  asyncCopies: true,
+  matrices: (['f16', 'bf16', 'i8', 'u8'] as const).map((element) => ({
+    ...{ element, rows: 16, columns: 16 },
+    depth: element.endsWith('16') ? 16 : 32,
+  })),
 });
 
 const vectorCpu = (architecture: string, bytes: number, registers: number, features: string[] = []): Target => ({
@@ -75,8 +92,8 @@ export const TARGETS = {
     sm_50: nvidia('sm_50', 64),
     sm_61: nvidia('sm_61', 28),
     sm_75: nvidia('sm_75', 40),
-    sm_80: nvidia('sm_80', 108),
-    sm_90: nvidia('sm_90', 132),
+    sm_80: withTensorCores(nvidia('sm_80', 108)),
+    sm_90: withTensorCores(nvidia('sm_90', 132)),
   },
   opencl: { 'opencl-1.2': { ...PORTABLE_GPU, architecture: 'opencl-1.2' } },
   spirv: {
