@@ -3,6 +3,7 @@
 import { execFileSync, spawnSync } from 'node:child_process';
 import { cpSync, mkdirSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { basename, join } from 'node:path';
+// eslint-disable-next-line squall/import-arrows -- A build into another folder is not worth a public export.
 import { compile } from '../packages/drivers-native/scripts/cmake.js';
 import { root } from './repo/commands.js';
 
