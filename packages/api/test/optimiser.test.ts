@@ -183,3 +183,12 @@ describe.each(['js', 'h100'])('on %s', (device) => {
     });
   });
 });
+
+it('multiplies out small powers of fractions, and no others', () => {
+  const kernels = [
+    (a: Float32Array) => a.map((x) => x ** 3 + x ** 4 + Math.pow(x, 5)),
+    (a: Float32Array) => a.map((x) => x ** 6),
+  ];
+  const sources = kernels.map((kernel) => accelerate(kernel, { device: 'js' }).explain(new Float32Array(9)).source);
+  expect(sources.map((source) => /pow|\*\*/.test(source))).toEqual([false, true]);
+});
