@@ -13,7 +13,8 @@ const ADDONS = {
   'backend-spirv': ['vulkan', 'level_zero'],
 };
 const SUITES = [...Object.keys(ADDONS), 'backend-opencl'];
-const FLAGS = '-fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer -g1';
+// V8 has no RTTI, so the check of virtual tables rejects the shared pointers that it makes.
+const FLAGS = '-fsanitize=address,undefined -fno-sanitize=vptr -fno-sanitize-recover=all -fno-omit-frame-pointer -g1';
 
 const folderOf = (name) => join(root, 'packages', name);
 const work = join(root, 'build/sanitize');
@@ -46,12 +47,18 @@ const [dist, plain, checked] = [
   (name) => join(work, name, 'checked'),
 ];
 
-process.env.CXXFLAGS = FLAGS;
+// cmake-js overrides CXXFLAGS.
+process.env.CXX = `g++ ${FLAGS}`;
 for (const [name, addons] of Object.entries(ADDONS)) {
   const failure = compile(folderOf(name), addons, { buildFolder: join(work, name, 'cmake'), output: checked(name) });
   if (failure) throw new Error(`${name} was not built: ${failure}`);
+  for (const addon of addons) {
+    const code = readFileSync(join(checked(name), `${addon}.node`));
+    if (!code.includes('__asan_report') || !code.includes('__ubsan_handle'))
+      throw new Error(`The addon ${addon} was built without the sanitizers. Delete ${work}, and try again`);
+  }
 }
-delete process.env.CXXFLAGS;
+delete process.env.CXX;
 rmSync(reports, { recursive: true, force: true });
 mkdirSync(reports);
 
