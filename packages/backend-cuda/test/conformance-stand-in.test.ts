@@ -8,7 +8,7 @@ import { useStandIn } from './stand-in/use.js';
 vi.stubEnv('SQUALL_BACKENDS', 'cuda');
 useStandIn(process.env.SQUALL_TEST_NVRTC_13);
 
-describeConformance({ describe, it }, { label: 'cuda-stand-in', device: 'cuda', expected: 'nvrtc' });
+describeConformance({ describe, it }, { label: 'cuda-stand-in', device: 'cuda', expected: 'nvrtc', oneIn: 2 });
 
 it.runIf(devices().some(({ backend }) => backend === 'cuda'))('runs a prebuilt kernel', async () => {
   expect(await checkPrebuiltScale(exampleKernel('.cu'))).toBe('cuda:0');

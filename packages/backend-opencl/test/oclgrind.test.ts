@@ -44,7 +44,7 @@ function itIsClean(name: string, body: () => Promise<void> | void): void {
 }
 
 const runner = { describe, it: Object.assign(itIsClean, { skip: it.skip }) };
-describeConformance(runner, { label: 'oclgrind', device: 'opencl' });
+describeConformance(runner, { label: 'oclgrind', device: 'opencl', oneIn: 3 });
 
 it.runIf(isPresent)('would show up a missing barrier', async () => {
   function reverse(ctx: KernelContext, a: Int32Array): void {

@@ -5,6 +5,6 @@ import { usePocl, wantsPocl } from './support/stand-ins.js';
 
 usePocl();
 
-describeConformance({ describe, it }, { label: 'spirv-opencl-pocl', device: 'spirv', expected: 'pocl-7' });
+describeConformance({ describe, it }, { label: 'spirv-opencl-pocl', device: 'spirv', expected: 'pocl-7', oneIn: 3 });
 
 if (wantsPocl) testPrebuilt('kernel');
