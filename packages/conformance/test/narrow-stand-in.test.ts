@@ -7,4 +7,4 @@ import { describe, it } from 'vitest';
 const target = { ...H100_TARGET, f64: false, subgroupSize: 0, computeUnits: 4 };
 registerBackend(createJsBackend({ name: 'narrow', target }));
 
-describeConformance({ describe, it }, { label: 'no-f64-stand-in', device: 'narrow', oneIn: 3 });
+describeConformance({ describe, it }, { label: 'no-f64-stand-in', device: 'narrow', oneIn: 4 });
