@@ -1,11 +1,5 @@
 # Defines add_driver, for this package and for each backend that has an addon of its own.
-set(SQUALL_NATIVE ${CMAKE_CURRENT_LIST_DIR}/../native)
-set(SQUALL_ADDON_FOLDER ${PROJECT_SOURCE_DIR}/dist CACHE PATH "Where the addons go")
-
-set(CMAKE_CXX_STANDARD 17)
-set(CMAKE_CXX_STANDARD_REQUIRED ON)
-set(CMAKE_CXX_VISIBILITY_PRESET hidden)
-set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+include(${CMAKE_CURRENT_LIST_DIR}/addons.cmake)
 find_package(Threads REQUIRED)
 
 # Everything that touches Node-API is the same for every driver, and is compiled once.
@@ -27,12 +21,7 @@ if(NOT MSVC)
 endif()
 
 function(add_driver name)
-  add_library(${name} SHARED ${ARGN})
-  target_link_libraries(${name} PRIVATE common)
-  # The generator expression stops multi-configuration generators from adding a folder.
-  set(output "$<1:${SQUALL_ADDON_FOLDER}>")
-  set_target_properties(${name} PROPERTIES
-    PREFIX "" SUFFIX ".node" LIBRARY_OUTPUT_DIRECTORY ${output} RUNTIME_OUTPUT_DIRECTORY ${output})
+  add_addon(${name} common ${ARGN})
 endfunction()
 
 if(MSVC AND CMAKE_JS_NODELIB_DEF AND CMAKE_JS_NODELIB_TARGET)

@@ -47,7 +47,7 @@ export * from './launch/specialization.js';
 export { watchOf, type AccessKind } from './launch/watch.js';
 export { joinBigint, splitBigint } from './lower/expand-bigints.js';
 export type { Verdict } from './parallel/verdicts.js';
-export type { LanePlan } from './lanes/arrange-lanes.js';
+export { launchOf, type LanePlan } from './lanes/arrange-lanes.js';
 export { Divergence } from './lanes/divergence.js';
 export { findContraction, type Contraction } from './lanes/find-contraction.js';
 export { findStrides, LONGEST_PERMUTED_STEP, type Stride } from './lanes/strides.js';

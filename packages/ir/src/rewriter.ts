@@ -1,5 +1,5 @@
 import { Builder, newValue } from './builder.js';
-import type { Attributes, Func, Label, Op, Region, Value } from './nodes.js';
+import type { Attributes, Func, Label, Op, OpOf, Region, Value } from './nodes.js';
 import { isJump, isPure } from './ops.js';
 import type { Type } from './types.js';
 
@@ -95,6 +95,26 @@ export class Rewriter {
       this.bindLabel(func.label, label);
       this.bind(func.body.params, args);
       this.ops(func.body.ops);
+    });
+  }
+
+  /** Writes out one iteration of a loop, and gives the carried values that follow it. The `dropped` ops are left out. */
+  iteration(
+    loop: OpOf<'for' | 'parallel'>,
+    counters: readonly Value[],
+    carried: readonly Value[],
+    dropped?: ReadonlySet<Op>,
+  ): readonly Value[] {
+    const { build } = this;
+    const [{ params, ops }] = loop.regions;
+    const types = carried.map(({ type }) => type);
+    return build.block(types, (done) => {
+      const copy = this.fork((op, self) => {
+        if (op.kind === 'continue' && op.target === loop.label) return (build.exit(done, self.args(op)), []);
+        return dropped?.has(op) ? [] : undefined;
+      });
+      copy.bind(params, [...counters, ...carried]);
+      copy.ops(ops);
     });
   }
 

@@ -22,28 +22,11 @@ function copiesFor(op: Op): number {
   return Math.min(MOST_COPIES, 2 ** Math.floor(Math.log2(Math.max(BUDGET / body.length, 1))));
 }
 
-/** Writes one iteration of the loop, and gives the carried values that follow it. */
-export const iterationOf =
-  (loop: OpOf<'for'>, outer: Rewriter) =>
-  (at: Value, carried: readonly Value[]): readonly Value[] =>
-    outer.build.block(
-      carried.map(({ type }) => type),
-      (label) => {
-        const rewriter = outer.fork((op, self) =>
-          op.kind === 'continue' && op.target === loop.label
-            ? outer.build.emit({ kind: 'exit', target: label }, self.args(op))
-            : undefined,
-        );
-        rewriter.bind(loop.regions[0].params, [at, ...carried]);
-        rewriter.ops(loop.regions[0].ops);
-      },
-    );
-
 function unroll(loop: OpOf<'for'>, copies: number, outer: Rewriter): readonly Value[] {
   const { build } = outer;
   const [start, end, , ...initial] = outer.args(loop);
   const [counter] = loop.regions[0].params;
-  const iterate = iterationOf(loop, outer);
+  const iterate = (at: Value, carried: readonly Value[]): readonly Value[] => outer.iteration(loop, [at], carried);
   const unsigned = (value: Value): Value => build.convert(value, unsignedOf(start.type as IntegerType));
   const last = build.op('max', start, end);
   const spare = build.op('and', build.op('sub', unsigned(last), unsigned(start)), copies - 1);

@@ -86,14 +86,10 @@ function writeFused(loops: readonly ForOp[], levels: number, outer: Rewriter): v
       return loops.flatMap((loop) => outer.args(terminatorOf(loop.regions[0])));
     }
     return loops.flatMap((loop) =>
-      build.block(
-        loop.results.map(({ type }) => type),
-        (done) =>
-          outer
-            .fork((op, self) =>
-              op.kind === 'continue' && op.target === loop.label ? (build.exit(done, self.args(op)), []) : undefined,
-            )
-            .ops(loop.regions[0].ops),
+      outer.iteration(
+        loop,
+        [counter],
+        carriedOf(loop).params.map((param) => outer.value(param)),
       ),
     );
   });

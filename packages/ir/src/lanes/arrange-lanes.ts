@@ -36,7 +36,7 @@ interface Context {
   readonly lenient: boolean;
 }
 
-const launchOf = ({ flow }: Analysis): OpOf<'parallel'> | undefined =>
+export const launchOf = ({ flow }: Analysis): OpOf<'parallel'> | undefined =>
   flow.func.body.ops.find((op) => op.kind === 'parallel');
 
 export function arrangeLanes(func: Func, simd: Simd, { premises, uniforms, allocationOf, lenient }: Context): Arranged {

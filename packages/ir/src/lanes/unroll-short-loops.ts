@@ -42,18 +42,9 @@ function copyBody(
   [slot, others]: readonly [number, Values],
   initial: Values,
 ): Values {
-  const { build } = outer;
-  const [{ params, ops }] = loop.regions;
-  const types = initial.map(({ type }) => type);
   return counters.reduce(
     (carried, counter) =>
-      build.block(types, (done) => {
-        const copy = outer.fork((op, self) =>
-          op.kind === 'continue' && op.target === loop.label ? (build.exit(done, self.args(op)), []) : undefined,
-        );
-        copy.bind(params, [...others.toSpliced(slot, 0, build.constant('number', counter)), ...carried]);
-        copy.ops(ops);
-      }),
+      outer.iteration(loop, others.toSpliced(slot, 0, outer.build.constant('number', counter)), carried),
     initial,
   );
 }

@@ -82,15 +82,14 @@ export class TaskFuser {
 
   /** A task is added for as long as that fuses one of its loops with an earlier task's. */
   private longestRun(tasks: readonly BoundTask[], start: number, last: number): Run | undefined {
-    const invocations = [tasks[start].joinable];
+    const first = tasks[start].joinable;
     let run: Run | undefined;
-    for (let end = start + 2; end <= last; end++) {
-      const [[first], next] = [invocations, tasks[end - 1].joinable];
-      if (!first || !next || !invocations.every((each) => areCompatible(each!, next))) break;
+    for (let end = start + 2; first && end <= last; end++) {
+      const next = tasks[end - 1].joinable;
+      if (!next || !tasks.slice(start, end - 1).every(({ joinable }) => areCompatible(joinable!, next))) break;
       const joint = this.join(tasks, start, end);
       const apart = [run?.joint ?? first.call, next.call].map(({ translation }) => launchesSavedIn(translation));
       if (launchesSavedIn(joint.translation) <= apart[0] + apart[1] || ![first, next].every(isParallel)) break;
-      invocations.push(next);
       run = { start, end, joint };
     }
     return run;

@@ -4,7 +4,7 @@
  */
 import { newValue } from '../../builder.js';
 import type { Uniforms } from '../../launch/uniforms.js';
-import type { Func, Label, Op, Value } from '../../nodes.js';
+import type { Func, Label, Value } from '../../nodes.js';
 import { rewriteFunc, type Rewriter } from '../../rewriter.js';
 import { carriedOf } from '../../walk.js';
 import { combineFolds, combineInOrder, identitiesOf, startsFromInitial } from '../accumulators.js';
@@ -14,7 +14,7 @@ type Values = readonly Value[];
 
 function write({ loop, reductions, outputs, trips, start, step }: Scan, uniforms: Uniforms, outer: Rewriter): Values {
   const { build } = outer;
-  const [{ params, ops }] = loop.regions;
+  const [{ params }] = loop.regions;
   const initial = carriedOf(loop).initial.map((value) => outer.value(value));
   const types = initial.map(({ type }) => type);
   const fresh = (): Value[] => params.slice(1).map(({ type, name }) => newValue(type, name));
@@ -26,24 +26,15 @@ function write({ loop, reductions, outputs, trips, start, step }: Scan, uniforms
           : state.with(fold.slot, combineFolds(build, fold, initial[fold.slot], totals[fold.slot])),
       totals,
     );
-  const iterate = (counter: Value, from: Values, dropped?: ReadonlySet<Op>): Values =>
-    build.block(types, (done) => {
-      const copy = outer.fork((op, self) => {
-        if (op.kind === 'continue' && op.target === loop.label) return (build.exit(done, self.args(op)), []);
-        return dropped?.has(op) ? [] : undefined;
-      });
-      copy.bind(params, [counter, ...from]);
-      copy.ops(ops);
-    });
 
   const label: Label = {};
   const [position, totals, left, right] = [newValue('number', params[0].name), fresh(), fresh(), fresh()];
   const body = build.region([position, ...totals], () => {
     const travelled = build.op('mul', position, uniforms.value(build, step, 'step'));
     const counter = build.op('add', travelled, uniforms.value(build, start, 'start'));
-    const next = iterate(counter, totals, outputs);
+    const next = outer.iteration(loop, [counter], totals, outputs);
     const [knowsPrefix] = build.emit({ kind: 'knowsPrefix' }, [], ['bool']);
-    build.if(knowsPrefix, [], () => void iterate(counter, stateAfter(totals)));
+    build.if(knowsPrefix, [], () => void outer.iteration(loop, [counter], stateAfter(totals)));
     build.continue(label, next);
   });
   const combiner = build.region([...left, ...right], () =>

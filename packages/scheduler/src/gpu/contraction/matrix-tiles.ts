@@ -13,6 +13,7 @@ import {
 } from '@squall/ir';
 import type { Frame } from '../../frame.js';
 import type { ContractionPlan } from '../plan/contraction.js';
+import { residentGroupsOf } from '../plan/launch.js';
 import { divide, localIdOf, offsetOf, range } from '../tiles.js';
 import type { Area, Engine, Panel, Stage, Tiling } from './engine.js';
 
@@ -43,7 +44,7 @@ const TILES: readonly (readonly [Pair, Pair, number])[] = [
   [[32, 32], [2, 2], 0.2],
 ];
 const SIDES = ['left', 'right'] as const;
-const [REGISTERS, MOST_FOR_TOTALS] = [65536, 128];
+const MOST_FOR_TOTALS = 128;
 
 /** Past conversions between integers of one width. */
 const unconverted = (value: Value): Value =>
@@ -121,7 +122,7 @@ export function matrixTilings(
         efficiency,
         pitch: columns + 8,
       },
-      residentGroups: Math.max(Math.floor(REGISTERS / groupSize / Math.max(2 * registers, 128)), 1),
+      residentGroups: residentGroupsOf(groupSize, Math.max(2 * registers, 128)),
       panels: [panel(0, rows), panel(1, columns)] as const,
       description: `multiplied by ${shape.element} matrix instructions`,
     };

@@ -5,6 +5,7 @@
 import type { Target } from '@squall/core';
 import { terminatorOf, type Builder, type Contraction, type ElementType, type Rewriter, type Value } from '@squall/ir';
 import type { Frame } from '../../frame.js';
+import { residentGroupsOf } from '../plan/launch.js';
 import { divide, localIdOf, offsetOf, range } from '../tiles.js';
 import type { Area, Engine, Panel, Stage, Tiling } from './engine.js';
 
@@ -32,7 +33,7 @@ const TILES: readonly (readonly [Pair, Pair, number])[] = [
   [[16, 16], [2, 2], 0.15],
 ];
 /** Of 32 bits, that a compute unit has, and that a thread can give to its totals. */
-const [REGISTERS, MOST_FOR_TOTALS] = [65536, 128];
+const MOST_FOR_TOTALS = 128;
 /** A subgroup's threads form a block this wide, so that they read few different terms. */
 const SUBGROUP = { columns: 8, threads: 32 };
 
@@ -58,7 +59,7 @@ export function registerTilings(
     return {
       ...{ rows, columns, depth, groupSize, own, run, efficiency, stages: 2, bands: own[0] / run[0], pitch: columns },
       vectorBytes: target.vectorBytes,
-      residentGroups: Math.max(Math.floor(REGISTERS / groupSize / Math.max(2 * registers, 128)), 1),
+      residentGroups: residentGroupsOf(groupSize, Math.max(2 * registers, 128)),
       panels: [panel(rowTerms, rows), panel(columnTerms, columns)] as const,
       description: `with ${own.join('×')} totals in each thread's registers`,
     };

@@ -34,9 +34,6 @@ export interface Planned<Plan> {
   readonly marks: ReadonlyMap<Op, AccessMarks>;
 }
 
-export const launchOf = ({ flow }: Analysis): Parallel | undefined =>
-  flow.func.body.ops.find((op) => op.kind === 'parallel');
-
 export const countersOf = (parallel: Parallel): Value[] => parallel.regions[0].params.slice(0, parallel.rank);
 
 export const countsOf = ({ ranges }: Analysis, launch: Parallel): Bound[] =>
@@ -57,6 +54,13 @@ export const GROUP_SIZE = 256;
 /** Some drivers refuse more than 256 threads to a kernel, whatever the device takes. Those with subgroups do not. */
 export const largestGroup = ({ maxGroupSize, maxGroupShape, subgroupSize }: Target): number =>
   powerOfTwoBelow(Math.min(maxGroupSize, maxGroupShape[0], subgroupSize > 0 ? 1024 : 256));
+
+/** Those of a compute unit. */
+const REGISTERS = 65536;
+
+/** How many groups a compute unit holds, if each thread has this many registers. */
+export const residentGroupsOf = (groupSize: number, registers: number): number =>
+  Math.max(Math.floor(REGISTERS / groupSize / registers), 1);
 
 /** What a plan may take of local memory. Private bins and the launch's own totals need the rest. */
 export function localRoomOf({ localMemoryBytes }: Target, launch: Parallel): number {

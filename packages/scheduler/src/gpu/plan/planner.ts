@@ -2,6 +2,7 @@
 import type { Target } from '@squall/core';
 import {
   findReciprocals,
+  launchOf,
   mergeDimensions,
   promoteCells,
   rebaseLoops,
@@ -28,7 +29,6 @@ import {
   isStraight,
   iterationsOf,
   largestGroup,
-  launchOf,
   type Parallel,
   type Planned,
   type Planning,

@@ -3,8 +3,7 @@
  * all the next one's too, and are loaded once, as vectors.
  */
 import { allOps, carriedOf, constantOf, counterOf, countingOf, escapingJumps, isAccess, isLoop } from '@squall/ir';
-import { rewriteFunc, sizeOfCode, someOp, type Analysis, type ForOp, type Func, type Op } from '@squall/ir';
-import { iterationOf } from '../../unroll.js';
+import { rewriteFunc, sizeOfCode, someOp, type Analysis, type ForOp, type Func, type Op, type Value } from '@squall/ir';
 import type { Parallel, Planning } from './launch.js';
 
 const [COPIES, MOST_OPS] = [8, 1600];
@@ -46,7 +45,7 @@ export function slideWindows(analysis: Analysis, launch: Parallel, { uniforms }:
     const [start, count, middle] = [counting.start, rounds, bounds.add(counting.start, bounds.mul(rounds, COPIES))].map(
       (bound) => uniforms.value(build, bound, 'taps'),
     );
-    const iterate = iterationOf(op, rewriter);
+    const iterate = (at: Value, carried: readonly Value[]): readonly Value[] => rewriter.iteration(op, [at], carried);
     const sofar = build.for(
       { start: 0, end: count },
       carriedOf(op).initial.map((value) => rewriter.value(value)),

@@ -2,6 +2,7 @@
 import {
   isCountable,
   isLoop,
+  launchOf,
   parallelizeInner,
   reductionsInLanes,
   sizeOfCode,
@@ -18,8 +19,8 @@ import {
   fitsTiles,
   GROUP_SIZE,
   largestGroup,
-  launchOf,
   localRoomOf,
+  residentGroupsOf,
   type Parallel,
   type Planned,
   type Planning,
@@ -47,8 +48,6 @@ const MARGIN = 1.25;
 const FEWEST_ROWS_ACROSS = 32;
 /** Elements in each member's registers: of one kept row, and of them all. */
 const KEPT = { preferred: 32, most: 64 };
-/** Those of a compute unit. */
-const REGISTERS = 65536;
 /** The ops that a member should have in flight. */
 const UNROLLED_OPS = 192;
 
@@ -173,7 +172,7 @@ class TeamPlanner {
     // Given more registers, the vendor's compiler spends them on early loads, and too few rows are in flight.
     const words = kept.reduce((all, [{ args }]) => all + (args[0].type.includes('64') ? 2 : 1), 0);
     const registers = onChip && Math.max(2.5 * onChip.chunks * lanes * words, 64);
-    const fitting = registers && Math.min(Math.max(Math.floor(REGISTERS / registers / groupSize), 1), 16);
+    const fitting = registers && Math.min(residentGroupsOf(groupSize, registers), 16);
     const residentGroups = fitting && choices.pick('residentGroups', fitting, [1, fitting + 1]);
     const plan = { size, across, groupSize, residentGroups, lanes, unroll, needsBarriers, leaderRunsTail, onChip };
     return { plan: { kind: 'teams', ...plan }, analysis, marks };
