@@ -41,7 +41,11 @@ export function emitLoad(asm: Assembler, { args: [buffer, index], results }: Op,
   asm.emit(`${opcode}${vectorSuffix(words)}.${suffix}`, vectorOperand(words), address);
   lanes.forEach((lane, position) => {
     const word = words[Math.floor(position / lanesPerWord)];
-    asm.emit(`bfe.${element[0]}32`, lane, word, (position % lanesPerWord) * bits, bits);
+    const start = (position % lanesPerWord) * bits;
+    // `ptxas` folds a mask or a shift into the one that widens a bf16, and does not fold a `bfe`.
+    if (start + bits === 32) asm.emit(`shr.${element[0]}32`, lane, word, start);
+    else if (start === 0 && element[0] === 'u') asm.emit('and.b32', lane, word, 2 ** bits - 1);
+    else asm.emit(`bfe.${element[0]}32`, lane, word, start, bits);
   });
 }
 

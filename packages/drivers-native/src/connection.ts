@@ -47,7 +47,7 @@ export class DeviceConnection implements Connection, Owner {
   readonly binaries?: Binaries;
   allocatedBytes = 0;
   readonly #settings: ConnectionSettings;
-  readonly #jobs = new JobQueue(this);
+  readonly #jobs: JobQueue;
   readonly #encoder = new CommandEncoder(this);
   readonly #staging: Staging;
   readonly #pinning?: Pinning;
@@ -55,6 +55,7 @@ export class DeviceConnection implements Connection, Owner {
 
   constructor(settings: ConnectionSettings) {
     this.#settings = settings;
+    this.#jobs = new JobQueue(this, settings.device.type === 'gpu');
     this.#staging = new Staging(settings.canHoldHostMemory);
     try {
       this.native = settings.connect(() => this.#jobs.completeFinished());

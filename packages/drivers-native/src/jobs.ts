@@ -17,6 +17,9 @@ interface BackgroundJob {
 /** Long enough for a build to end, yet an endless kernel cannot stop the process from exiting. */
 const EXIT_PATIENCE_MS = 10_000;
 
+/** While jobs take less than this, the event loop keeps turning until each ends. Waking it can cost 0.1 ms. */
+const BRIEF_MS = 3;
+
 const busyQueues = new Set<JobQueue>();
 let watchingExit = false;
 
@@ -31,9 +34,15 @@ export class JobQueue {
   readonly owner: Owner;
   /** In the order of the native queue. This also keeps their buffers, kernels and host arrays from being collected. */
   readonly #background: BackgroundJob[] = [];
+  readonly #mayPoll: boolean;
+  #busySince = 0;
+  #wasBrief = true;
+  #poller?: NodeJS.Immediate;
 
-  constructor(owner: Owner) {
+  /** `mayPoll` is for a device that does not need the host's cores. */
+  constructor(owner: Owner, mayPoll: boolean) {
     this.owner = owner;
+    this.#mayPoll = mayPoll;
   }
 
   create<Result>(work: Work<Result>): Job<Result> {
@@ -43,7 +52,18 @@ export class JobQueue {
   add(job: BackgroundJob): void {
     watchExit();
     busyQueues.add(this);
-    this.#background.push(job);
+    if (this.#background.push(job) > 1) return;
+    this.#busySince = performance.now();
+    if (this.#mayPoll && this.#wasBrief) this.#poller ??= setImmediate(this.#poll);
+  }
+
+  readonly #poll = (): void => {
+    this.completeFinished();
+    this.#poller = this.#background.length > 0 && this.#isBrief() ? setImmediate(this.#poll) : undefined;
+  };
+
+  #isBrief(): boolean {
+    return performance.now() - this.#busySince < BRIEF_MS;
   }
 
   /** Blocks. False if there is no job. */
@@ -51,6 +71,7 @@ export class JobQueue {
     const job = this.#background.shift();
     if (!job) return false;
     if (this.#background.length === 0) busyQueues.delete(this);
+    this.#wasBrief = this.#isBrief();
     job.complete(() => this.owner.native.takeOldest());
     return true;
   }

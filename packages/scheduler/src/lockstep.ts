@@ -3,6 +3,9 @@ import { ELEMENTS, elementOf, freeValues, type Builder, type Op, type Rewriter, 
 
 type Values = readonly Value[];
 
+/** The IR has no wider access. */
+const MAX_ACCESS_BYTES = 16;
+
 /** A rewriter for each of some neighbouring iterations, and the elements that they have in registers, by slot. */
 export interface Chunk {
   readonly lanes: readonly Rewriter[];
@@ -25,34 +28,38 @@ function asStored(build: Builder, buffer: Value, value: Value): Value {
   return build.op('shr', build.op('shl', value, spareBits), spareBits);
 }
 
+/** The lanes of each vector that an access is made in. */
+function vectorsOf(op: Op, lanes: readonly Rewriter[]): (readonly Rewriter[])[] {
+  const width = MAX_ACCESS_BYTES / ELEMENTS[elementOf(op.args[0].type)].bytes;
+  return lanes.flatMap((_, at) => (at % width === 0 ? [lanes.slice(at, at + width)] : []));
+}
+
 function access(op: Op & { kind: 'load' | 'store' }, { lanes, kept }: Chunk, keeping?: Keeping): void {
   const [{ build }] = lanes;
   const slot = keeping?.slotOf(op);
   const known = slot === undefined ? undefined : kept?.get(slot);
-  const address = lanes[0].args(op).slice(0, 2);
+  const addressOf = ([first]: readonly Rewriter[]): Values => first.args(op).slice(0, 2);
   const isVector = op.contiguous && lanes.length > 1;
   build.origin = op.origin;
   if (op.kind === 'store') {
-    const values = lanes.map((lane) => lane.value(op.args[2]));
+    const valuesOf = (some: readonly Rewriter[]): Values => some.map((lane) => lane.value(op.args[2]));
     if (slot !== undefined)
       kept?.set(
         slot,
-        values.map((value) => asStored(build, address[0], value)),
+        valuesOf(lanes).map((value) => asStored(build, op.args[0], value)),
       );
     if (keeping?.isOverwritten?.(op)) return;
-    if (isVector) build.emit({ kind: 'store' }, [...address, ...values]);
-    else for (const lane of lanes) lane.ops([op]);
+    if (!isVector) for (const lane of lanes) lane.ops([op]);
+    else for (const some of vectorsOf(op, lanes)) build.emit({ kind: 'store' }, [...addressOf(some), ...valuesOf(some)]);
     return;
   }
-  const elements =
-    known ??
-    (isVector
-      ? build.emit(
-          { kind: 'load' },
-          address,
-          lanes.map(() => op.results[0].type),
-        )
-      : undefined);
+  const load = (some: readonly Rewriter[]): Values =>
+    build.emit(
+      { kind: 'load' },
+      addressOf(some),
+      some.map(() => op.results[0].type),
+    );
+  const elements = known ?? (isVector ? vectorsOf(op, lanes).flatMap(load) : undefined);
   lanes.forEach((lane, at) => (elements ? lane.bind(op.results, [elements[at]]) : lane.ops([op])));
   if (slot !== undefined)
     kept?.set(

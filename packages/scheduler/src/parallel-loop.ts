@@ -1,6 +1,8 @@
 /** Makes copies of a `parallel` op's body and combiner. */
 import {
   escapingJumps,
+  freeValues,
+  isPure,
   terminatorOf,
   type Op,
   type Builder,
@@ -17,10 +19,21 @@ type Values = readonly Value[];
 export const endsOnlyAtItsEnd = ({ regions: [body] }: Op): boolean =>
   terminatorOf(body).kind === 'continue' && escapingJumps(body.ops).length === 1;
 
+function updatesOf(op: OpOf<'parallel'>): Op[] | undefined {
+  const { params, ops } = op.regions[0];
+  const dependent = new Set(params.slice(op.rank));
+  const updates = ops
+    .slice(0, -1)
+    .filter((each) => freeValues([each]).some((value) => dependent.has(value)) && each.results.every((result) => dependent.add(result)));
+  return endsOnlyAtItsEnd(op) && updates.every(isPure) ? updates : undefined;
+}
+
 export class ParallelLoop {
   readonly counts: Values;
   readonly identities: Values;
   readonly types: readonly Type[];
+  /** The ops that depend on the accumulators, if they can wait until the rest of an iteration has run. */
+  readonly updates?: readonly Op[];
   private readonly build: Builder;
 
   constructor(
@@ -32,6 +45,7 @@ export class ParallelLoop {
     this.counts = args.slice(0, op.rank);
     this.identities = args.slice(op.rank);
     this.types = op.results.map(({ type }) => type);
+    this.updates = updatesOf(op);
   }
 
   nameOf(dimension: number): string | undefined {
@@ -81,6 +95,25 @@ export class ParallelLoop {
     }));
     inLockstep(chunks, ops.slice(0, -1), registers?.keeping);
     return chunks.flatMap((chunk) => chunk.lanes.map((lane) => lane.args(ops.at(-1)!)));
+  }
+
+  /** As `iterateChunks`, with only a few sets of accumulators, which the iterations take turns to update. */
+  iterateInTurns(starts: readonly Values[], lanes: number, accumulators: readonly Values[], rewrite: Rewrite): Values[] {
+    const { ops, params } = this.op.regions[0];
+    const updates = this.updates!;
+    const unbound = Array.from({ length: lanes }, () => this.identities);
+    const chunks = starts.map((counters) => ({ lanes: this.enterLanes(counters, unbound, rewrite) }));
+    inLockstep(
+      chunks,
+      ops.slice(0, -1).filter((op) => !updates.includes(op)),
+    );
+    const sets = [...accumulators];
+    for (const [at, lane] of chunks.flatMap((chunk) => chunk.lanes).entries()) {
+      lane.bind(params.slice(this.op.rank), sets[at % sets.length]);
+      lane.ops(updates);
+      sets[at % sets.length] = lane.args(ops.at(-1)!);
+    }
+    return sets;
   }
 
   /** `count` sets of accumulators from one list of them all. */

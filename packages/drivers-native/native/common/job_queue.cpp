@@ -4,7 +4,7 @@ namespace squall {
 namespace {
 
 // Waking a thread costs more than a small launch, and a loop that awaits one job after another returns within this.
-constexpr std::chrono::microseconds kPollBeforeSleeping{100};
+constexpr std::chrono::microseconds kPollBeforeSleeping{400};
 
 void check(napi_status status) {
   if (status != napi_ok) throw DeviceError("Node-API failed with status " + std::to_string(status));

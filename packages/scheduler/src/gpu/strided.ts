@@ -16,15 +16,15 @@ export interface Stride extends Pick<StridedPlan, 'lanes' | 'unroll'> {
   readonly threads: Value;
 }
 
-export const identitiesFor = (loop: ParallelLoop, { lanes, unroll }: Pick<Stride, 'lanes' | 'unroll'>): Values =>
-  Array.from({ length: lanes * unroll }, () => loop.identities).flat();
+export const identitiesFor = (loop: ParallelLoop, { lanes, unroll }: Pick<Stride, 'lanes' | 'unroll'>, most = Infinity): Values =>
+  Array.from({ length: Math.min(lanes * unroll, loop.updates ? most : Infinity) }, () => loop.identities).flat();
 
 export const combineSets = (loop: ParallelLoop, all: Values): Values =>
   all.length === 0
     ? all
     : loop.setsOf(all, all.length / loop.types.length).reduce((left, right) => loop.combine(left, right));
 
-/** Along the last dimension, for `count` iterations. It takes and gives a set of accumulators for each that go together. */
+/** Along the last dimension, for `count` iterations. It takes and gives a set of accumulators for each that go together, or fewer. */
 export function strideAlong(
   build: Builder,
   loop: ParallelLoop,
@@ -43,6 +43,8 @@ export function strideAlong(
       ...outer,
       build.op('mul', build.op('add', first, build.op('mul', apart, chunk)), width),
     ]);
+    if (all.length < together * width * length)
+      return loop.iterateInTurns(starts, width, loop.setsOf(all, all.length / length), rewrite).flat();
     return loop.iterateChunks(starts, loop.setsOf(all, together * width), rewrite).flat();
   };
   const vectors = build.op('shr', count, Math.log2(lanes));

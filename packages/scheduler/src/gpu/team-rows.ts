@@ -32,6 +32,9 @@ type Parallel = OpOf<'parallel'>;
 /** Ends the row, with the launch's totals as they then are. */
 type Leave = (totals?: Values) => void;
 
+/** Enough to hide an addition's latency. More would take the registers of loads in flight. */
+const MOST_ACCUMULATORS = 4;
+
 const slotOf = (op: Op): number | undefined => (op.kind === 'load' || op.kind === 'store' ? op.kept : undefined);
 const mayFault = (op: Op): boolean => someOp([op], ({ kind }) => kind === 'fault');
 
@@ -172,7 +175,7 @@ class RowWriter {
     const { build, plan, team } = this;
     const count = unsigned(build, build.op('max', loop.counts[0], 0));
     const stride = { ...plan, thread: team.member, threads: build.constant('u32', plan.size) };
-    return combineSets(loop, strideAlong(build, loop, [[], count], stride, identitiesFor(loop, plan), rewrite));
+    return combineSets(loop, strideAlong(build, loop, [[], count], stride, identitiesFor(loop, plan, Math.ceil(MOST_ACCUMULATORS / loop.types.length)), rewrite));
   }
 
   /** Every chunk is written out, so that its elements can be values. */

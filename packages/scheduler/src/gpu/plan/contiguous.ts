@@ -47,20 +47,26 @@ export const offsetsOf = ({ index }: Access, counter: Value): Bound[] => [
   ...[...index!.terms].flatMap(([atom, coefficient]) => (atom === counter ? [] : [coefficient])),
 ];
 
-/** For loops that are to share a number of lanes. `opsOf` gives the ops that run for every iteration. It adds guards. */
+/**
+ * For loops that are to share a number of lanes. `opsOf` gives the ops that run for every iteration. Where that gives the
+ * narrowest elements fewer than `leastBytes`, the widest take several vectors. It adds guards.
+ */
 export function findVectors(
   analysis: Analysis,
   loops: readonly Parallel[],
   vectorBytes: number,
   opsOf = (loop: Parallel): readonly Op[] => loop.regions[0].ops,
+  leastBytes = 0,
 ): Vectors {
   const { bounds } = analysis.ranges;
   const candidates = loops.flatMap((loop) => {
     const counter = countersOf(loop).at(-1)!;
     return walkersAmong(analysis, opsOf(loop), loop, counter).map((access) => ({ access, counter }));
   });
-  const lanes = vectorBytes / Math.max(...candidates.map(({ access }) => access.bytes));
-  if (!(lanes >= 2 && lanes <= 16)) return noVectors();
+  const widths = candidates.map(({ access }) => access.bytes);
+  const fitting = vectorBytes / Math.max(...widths);
+  if (!(fitting >= 2 && fitting <= 16)) return noVectors();
+  const lanes = Math.max(fitting, leastBytes / Math.min(...widths));
   const aligned = candidates.filter(({ access, counter }) =>
     bounds.assumeAll(
       offsetsOf(access, counter).map((offset) => multipleOf(bounds, offset, lanes)),
@@ -72,7 +78,7 @@ export function findVectors(
 }
 
 /** As `findVectors`, where it pays. Stores left narrow would each fill only a part of what a subgroup writes at once. */
-export function findWholeVectors(analysis: Analysis, loops: readonly Parallel[], vectorBytes: number): Vectors {
+export function findWholeVectors(analysis: Analysis, loops: readonly Parallel[], vectorBytes: number, leastBytes = 0): Vectors {
   const bodies = loops.map(({ regions }) => allOps(regions[0].ops));
   const stores = bodies.flat().filter(({ kind }) => kind === 'store');
   const walkers = loops.flatMap((loop) => walkersAmong(analysis, loop.regions[0].ops, loop, countersOf(loop).at(-1)!));
@@ -80,6 +86,6 @@ export function findWholeVectors(analysis: Analysis, loops: readonly Parallel[],
     loops.every(isStraight) &&
     bodies.every(({ length }) => length <= MAX_OPS) &&
     stores.every((store) => walkers.some(({ op }) => op === store));
-  const vectors = mayPay ? findVectors(analysis, loops, vectorBytes) : noVectors();
+  const vectors = mayPay ? findVectors(analysis, loops, vectorBytes, undefined, leastBytes) : noVectors();
   return stores.every((store) => vectors.marks.has(store)) ? vectors : noVectors();
 }

@@ -27,7 +27,7 @@ export interface TeamShape {
   readonly across: boolean;
 }
 
-const [LANES, SCHEDULERS, BUSY_SUBGROUPS] = [32, 4, 12];
+const [LANES, SCHEDULERS, BUSY_SUBGROUPS] = [32, 4, 8];
 /** In slots: each line of the cache that an access touches, a step of a reduction, and one through local memory. */
 const [LINE, SHUFFLE, EXCHANGE] = [4, 3, 50];
 /** Rows of unequal lengths need this many times the subgroups, so that the long ones do not end alone. */

@@ -49,7 +49,9 @@ const FEWEST_ROWS_ACROSS = 32;
 /** Elements in each member's registers: of one kept row, and of them all. */
 const KEPT = { preferred: 32, most: 64 };
 /** The ops that a member should have in flight. */
-const UNROLLED_OPS = 192;
+const UNROLLED_OPS = { reading: 448, other: 192 };
+/** Narrower loads keep too few bytes in flight. */
+const LEAST_LOAD_BYTES = 8;
 
 /** Whole chunks of a row that is kept, for a team of this size. */
 const chunksOf = (count: number, size: number, lanes: number): number => count / size / lanes;
@@ -135,9 +137,10 @@ class TeamPlanner {
     if (!accesses?.loops.length || !accesses.isSound || !fitsTiles(analysis, launch!)) return undefined;
     const { loops, needsBarriers, leaderRunsTail } = accesses;
     const isLong = !across && trips >= 4 * estimated;
-    const { lanes, marks } = findWholeVectors(analysis, loops, isLong ? target.vectorBytes : 0);
-
     const kept = across ? [] : accesses.findKept();
+    const onlyReads = kept.length === 0 && !someOp(loops, ({ kind }) => kind === 'store' || kind === 'atomic');
+    const vectorBytes = isLong ? target.vectorBytes : 0;
+    const { lanes, marks } = findWholeVectors(analysis, loops, vectorBytes, onlyReads ? LEAST_LOAD_BYTES : 0);
     const count = kept.length > 0 ? analysis.ranges.uniform(analysis.flow.parent(kept[0][0])!.args[0]) : undefined;
     const holds = (size: number): boolean => (count!.sample / size) * kept.length <= KEPT.most;
     const isAmple = (size: number): boolean =>
@@ -167,7 +170,7 @@ class TeamPlanner {
 
     const longest = Math.max(...loops.map(({ regions }) => sizeOfCode(regions[0].ops)));
     const most = loops.some(({ regions }) => someOp(regions[0].ops, isLoop)) ? 1 : 8;
-    const unrolled = Math.min(UNROLLED_OPS / longest / lanes, trips / size / lanes, 16 / lanes, most);
+    const unrolled = Math.min((onlyReads ? UNROLLED_OPS.reading : UNROLLED_OPS.other) / longest / lanes, trips / size / lanes, Math.max(16 / lanes, onlyReads ? 4 : 1), most);
     const unroll = choices.pick('unroll', powerOfTwoBelow(Math.max(unrolled, 1)), [1, 2, 4, 8]);
     // Given more registers, the vendor's compiler spends them on early loads, and too few rows are in flight.
     const words = kept.reduce((all, [{ args }]) => all + (args[0].type.includes('64') ? 2 : 1), 0);
