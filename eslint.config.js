@@ -27,6 +27,7 @@ const ARROWS = {
 
 export default defineConfig(
   includeIgnoreFile(fileURLToPath(new URL('.gitignore', import.meta.url))),
+  { ignores: ['packages/*/test/formats'] },
   js.configs.recommended,
   typescript.configs.recommended,
   {

@@ -1,16 +1,24 @@
-// `npm run api`: writes each package's api/*.api.md from its built types. With --check, fails if one is out of date.
+// `npm run api`: writes api/*.api.md for each entry point that is promised (docs/compatibility.md), from its built types.
+// With --check, fails if one is out of date.
 import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join, relative } from 'node:path';
 import { CompilerState, Extractor, ExtractorConfig } from '@microsoft/api-extractor';
 import { readJson, root, workspaceFolders } from './repo/commands.js';
 
-const entries = workspaceFolders().flatMap((folder) => {
-  const manifest = readJson(join(folder, 'package.json'));
-  return Object.entries((!manifest.private && manifest.exports) || {}).flatMap(([path, { types }]) =>
-    types ? [{ folder, types: join(folder, types), name: path === '.' ? 'index' : path.slice(2) }] : [],
+const UNSTABLE_ENTRIES = ['./unstable', './testing'];
+
+const packages = workspaceFolders().map((folder) => ({ folder, ...readJson(join(folder, 'package.json')) }));
+const internal = packages.filter((each) => each.private || each.description.startsWith('Internal to Squall.'));
+
+const entries = packages
+  // The command's modules are for `node --import`, and export nothing.
+  .filter((each) => !internal.includes(each) && each.name !== '@squall/cli')
+  .flatMap(({ folder, exports }) =>
+    Object.entries(exports)
+      .filter(([path]) => !UNSTABLE_ENTRIES.includes(path))
+      .map(([path, { types }]) => ({ folder, types: join(folder, types), name: path.slice(2) || 'index' })),
   );
-});
 
 const scratch = mkdtempSync(join(tmpdir(), 'squall-api-'));
 const silent = { default: { logLevel: 'none', addToApiReportFile: false } };
@@ -22,6 +30,8 @@ const configOf = ({ folder, types }) =>
     configObject: {
       projectFolder: root,
       mainEntryPointFilePath: types,
+      // What a promised entry point takes from these is promised too, so it is written out in full.
+      bundledPackages: internal.map(({ name }) => name),
       newlineKind: 'lf',
       compiler: { overrideTsconfig: { compilerOptions, files: [types] } },
       apiReport: {

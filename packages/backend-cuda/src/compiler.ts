@@ -1,6 +1,5 @@
 import {
   buildVersion,
-  EMBED_PTX,
   entryPointsOf,
   expandArithmetic,
   expandAtomics,
@@ -10,6 +9,7 @@ import {
   type FloatType,
   type PureKind,
 } from '@squall/backend-sdk';
+import { EMBED_PTX } from '@squall/backend-sdk/unstable';
 import { CUDA_STATIC_LOCAL_BYTES } from '@squall/drivers-native';
 import { builtin, hasAtomic } from './builtins.js';
 import { dialectFor } from './dialect.js';

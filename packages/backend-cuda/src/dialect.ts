@@ -1,6 +1,5 @@
 import {
   BUFFER_ALIGNMENT,
-  ELEMENTS,
   type CDialect,
   type ElementType,
   type MachineType,
@@ -8,6 +7,7 @@ import {
   type ThreadQuery,
   type Type,
 } from '@squall/backend-sdk';
+import { ELEMENTS } from '@squall/backend-sdk/unstable';
 import { CUDA_STATIC_LOCAL_BYTES } from '@squall/drivers-native';
 import { builtin, BUILTIN_NAMES, type Precision } from './builtins.js';
 

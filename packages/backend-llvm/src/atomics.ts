@@ -1,13 +1,5 @@
-import {
-  elementOf,
-  ELEMENTS,
-  isFloat,
-  rewriteFunc,
-  type AtomicOperator,
-  type ElementType,
-  type Pass,
-  type Value,
-} from '@squall/backend-sdk';
+import { elementOf, isFloat, type AtomicOperator, type ElementType, type Pass, type Value } from '@squall/backend-sdk';
+import { ELEMENTS, rewriteFunc } from '@squall/backend-sdk/unstable';
 
 const isNarrow = (element: ElementType): boolean => ELEMENTS[element].bytes < 4;
 

@@ -3,10 +3,10 @@ import {
   entryPointsOf,
   expandArithmetic,
   expandAtomics,
-  expandFma,
   expandMath,
   type Compiler,
 } from '@squall/backend-sdk';
+import { expandFma } from '@squall/backend-sdk/unstable';
 import { hasAtomic, MULTIPLY_NARROW_ATOMICALLY } from './atomics.js';
 import { printModule } from './print/module.js';
 

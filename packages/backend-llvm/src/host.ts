@@ -1,6 +1,7 @@
 /** This machine, as a device. */
 import { totalmem } from 'node:os';
-import { threadCount, type DeviceInfo, type Simd } from '@squall/backend-sdk';
+import type { DeviceInfo, Simd } from '@squall/backend-sdk';
+import { threadCount } from '@squall/backend-sdk/unstable';
 
 /** From native/llvm/driver.cpp. */
 export interface HostProperties {

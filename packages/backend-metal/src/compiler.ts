@@ -4,12 +4,12 @@ import {
   expandArithmetic,
   expandAtomics,
   expandMath,
-  packElements,
   printC,
   type Compiler,
   type FloatType,
   type PureKind,
 } from '@squall/backend-sdk';
+import { packElements } from '@squall/backend-sdk/unstable';
 import { builtin, hasAtomic } from './builtins.js';
 import { dialectFor } from './dialect.js';
 import { CALL_SIMDGROUPS } from './simdgroups.js';

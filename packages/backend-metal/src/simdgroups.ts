@@ -2,8 +2,9 @@
  * Subgroup ops and products as calls of Metal's SIMD-group functions. A product is made of 8 × 8 ones in f32, which holds every
  * factor, and every sum of a tile's bytes. Metal's lanes hold other elements than the IR's, so shuffles go before and after.
  */
-import { laneAlongX, rewriteFunc, unpackRegister } from '@squall/backend-sdk';
-import type { Builder, MatrixShape, OpOf, Pass, Type, Value } from '@squall/backend-sdk';
+import { laneAlongX, rewriteFunc, unpackRegister } from '@squall/backend-sdk/unstable';
+import type { MatrixShape, OpOf, Pass, Type, Value } from '@squall/backend-sdk';
+import type { Builder } from '@squall/backend-sdk/unstable';
 
 type Values = readonly Value[];
 

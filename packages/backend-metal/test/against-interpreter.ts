@@ -1,4 +1,5 @@
-import { EMULATE_F64, type Compiler, type Driver } from '@squall/backend-sdk';
+import type { Compiler, Driver } from '@squall/backend-sdk';
+import { EMULATE_F64 } from '@squall/backend-sdk/unstable';
 import {
   compileCase,
   differences,

@@ -7,9 +7,7 @@ import {
   expandAtomics,
   expandDivision,
   expandMath,
-  keepF32Subnormals,
   printC,
-  rewriteFunc,
   type Compiler,
   type FloatType,
   type KernelModule,
@@ -17,6 +15,7 @@ import {
   type PureKind,
   type Target,
 } from '@squall/backend-sdk';
+import { keepF32Subnormals, rewriteFunc } from '@squall/backend-sdk/unstable';
 import { builtin, hasAtomic, roundsCorrectly } from './builtins.js';
 import { dialectFor } from './dialect.js';
 

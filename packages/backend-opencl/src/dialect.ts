@@ -1,12 +1,12 @@
 import {
   allOps,
   BUFFER_ALIGNMENT,
-  ELEMENTS,
   type CDialect,
   type KernelModule,
   type Target,
   type ThreadQuery,
 } from '@squall/backend-sdk';
+import { ELEMENTS } from '@squall/backend-sdk/unstable';
 import { builtin, BUILTIN_NAMES, int64AtomicsExtension } from './builtins.js';
 
 // prettier-ignore

@@ -1,4 +1,5 @@
-import { constantOf, elementOf, ELEMENTS, spaceOf, type AddressSpace, type Op, type Value } from '@squall/backend-sdk';
+import { constantOf, elementOf, spaceOf, type AddressSpace, type Op, type Value } from '@squall/backend-sdk';
+import { ELEMENTS } from '@squall/backend-sdk/unstable';
 import type { Assembler } from './assembler.js';
 import { typed } from './types.js';
 

@@ -4,13 +4,13 @@ import {
   constantOf,
   isFloat,
   isInteger,
-  unexpectedOp,
   type FloatType,
   type MachineType,
   type OpOf,
   type PureKind,
   type Value,
 } from '@squall/backend-sdk';
+import { unexpectedOp } from '@squall/backend-sdk/unstable';
 import type { Assembler } from './assembler.js';
 import { immediate, machineTypeOf, typed, untyped } from './types.js';
 

@@ -1,4 +1,5 @@
-import { constantOf, isFloat, NameTable, type MachineType, type Type, type Value } from '@squall/backend-sdk';
+import { constantOf, isFloat, type MachineType, type Type, type Value } from '@squall/backend-sdk';
+import { NameTable } from '@squall/backend-sdk/unstable';
 import type { Feature } from './isa.js';
 import { immediate, machineTypeOf, typed, untyped } from './types.js';
 

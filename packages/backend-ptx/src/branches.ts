@@ -2,7 +2,8 @@
  * Lays out basic blocks, and turns their parameters into moves. A move runs only on its own edge, never before the
  * branch, so it cannot overwrite a register that the other path still reads.
  */
-import { constantOf, edgesOf, orderCopies, type BasicBlock, type Edge, type Op } from '@squall/backend-sdk';
+import { constantOf, type BasicBlock, type Edge, type Op } from '@squall/backend-sdk';
+import { edgesOf, orderCopies } from '@squall/backend-sdk/unstable';
 import type { Assembler } from './assembler.js';
 import { machineTypeOf, typed } from './types.js';
 

@@ -1,6 +1,5 @@
 import {
   buildVersion,
-  EMBED_PTX,
   entryPointsOf,
   expandArithmetic,
   expandAtomics,
@@ -9,6 +8,7 @@ import {
   type FloatType,
   type PureKind,
 } from '@squall/backend-sdk';
+import { EMBED_PTX } from '@squall/backend-sdk/unstable';
 import { CUDA_STATIC_LOCAL_BYTES } from '@squall/drivers-native';
 import { DIVIDE_BY_CONSTANTS } from './divide-by-constants.js';
 import { LOCAL_POOL } from './memory.js';

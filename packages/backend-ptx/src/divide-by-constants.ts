@@ -2,8 +2,10 @@
  * Integer division by a constant as shifts and a multiplication (Granlund and Montgomery, 1994, figure 4.1). ptxas leaves that to
  * the compiler before it, and takes some twenty instructions even to divide by 4.
  */
-import { bitsOf, constantOf, isInteger, isSigned, rewriteFunc, unsignedOf } from '@squall/backend-sdk';
-import type { Builder, Pass, Value } from '@squall/backend-sdk';
+import { bitsOf, constantOf, isInteger, isSigned } from '@squall/backend-sdk';
+import { rewriteFunc, unsignedOf } from '@squall/backend-sdk/unstable';
+import type { Pass, Value } from '@squall/backend-sdk';
+import type { Builder } from '@squall/backend-sdk/unstable';
 
 type IntegerType = Parameters<typeof bitsOf>[0];
 

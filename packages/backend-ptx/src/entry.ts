@@ -1,17 +1,5 @@
-import {
-  analyzeBuffers,
-  flatten,
-  isBuffer,
-  isPure,
-  poolLocalArrays,
-  unexpectedOp,
-  usersIn,
-  type Kernel,
-  type KernelModule,
-  type Op,
-  type OpOf,
-  type Value,
-} from '@squall/backend-sdk';
+import { flatten, isBuffer, type Kernel, type KernelModule, type Op, type OpOf, type Value } from '@squall/backend-sdk';
+import { analyzeBuffers, isPure, poolLocalArrays, unexpectedOp, usersIn } from '@squall/backend-sdk/unstable';
 import { CUDA_STATIC_LOCAL_BYTES } from '@squall/drivers-native';
 import { emitAddress } from './address.js';
 import { emitPure } from './arithmetic.js';

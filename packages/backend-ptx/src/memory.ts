@@ -1,14 +1,5 @@
-import {
-  BUFFER_ALIGNMENT,
-  elementOf,
-  ELEMENTS,
-  reservedLength,
-  spaceOf,
-  type BufferFacts,
-  type Op,
-  type OpOf,
-  type Value,
-} from '@squall/backend-sdk';
+import { BUFFER_ALIGNMENT, elementOf, spaceOf, type Op, type OpOf, type Value } from '@squall/backend-sdk';
+import { ELEMENTS, reservedLength, type BufferFacts } from '@squall/backend-sdk/unstable';
 import { addressOf, STATE_SPACES } from './address.js';
 import type { Assembler } from './assembler.js';
 import { machineTypeOf, typed, untyped } from './types.js';

@@ -1,4 +1,5 @@
-import { unexpectedOp, type Op, type OpOf, type ThreadQuery } from '@squall/backend-sdk';
+import type { Op, OpOf, ThreadQuery } from '@squall/backend-sdk';
+import { unexpectedOp } from '@squall/backend-sdk/unstable';
 import type { Assembler } from './assembler.js';
 
 const SPECIAL_REGISTERS: Partial<Record<ThreadQuery, string>> = {

@@ -3,7 +3,7 @@ import type { Target, Triple } from '@squall/core';
 import type { KernelModule as LegalModule, Op, Pass, Type } from '@squall/ir';
 import { poolLocalArrays } from './buffers.js';
 
-/** Goes up when a backend built against an earlier contract can no longer work. */
+/** Goes up when the contract changes in a way that an earlier backend would notice. The runtime must then serve both. */
 export const SDK_VERSION = 1;
 
 /** A backend package exports one of these as `backend`. */

@@ -1,4 +1,4 @@
-/** What the generated code and the driver agree on. */
+/** What the generated code and the driver agree on. Exported kernels rely on it, so a change needs a new version of theirs. */
 
 /**
  * Runs the group at (x, y, z). `launch` is the address of a launch block, and `scratch` that of the thread's own memory.

@@ -3,10 +3,10 @@ import {
   CompileError,
   entryPointsOf,
   expandAtomics,
-  expandFma,
   expandMath,
   type Compiler,
 } from '@squall/backend-sdk';
+import { expandFma } from '@squall/backend-sdk/unstable';
 import { scratchExport } from './abi.js';
 import { encode } from './assembly/encode.js';
 import { print } from './assembly/print.js';

@@ -1,7 +1,1 @@
-export { conformanceCases } from './cases/index.js';
-export { describeConformance } from './describe-conformance.js';
-export type { DeviceUnderTest, TestRunner } from './describe-conformance.js';
-export type { ConformanceCase } from './harness/case.js';
-export { runConformance } from './run-conformance.js';
-export type { CaseResult, ConformanceOptions, ConformanceSummary } from './run-conformance.js';
-export type { CaseSelection } from './select-cases.js';
+export { describeConformance, type DeviceUnderTest, type TestRunner } from './describe-conformance.js';

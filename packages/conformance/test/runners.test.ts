@@ -2,7 +2,8 @@ import { spawnSync } from 'node:child_process';
 import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { conformanceCases, describeConformance, type DeviceUnderTest } from '@squall/conformance';
+import { describeConformance, type DeviceUnderTest } from '@squall/conformance';
+import { conformanceCases } from '@squall/conformance/unstable';
 import { afterEach, beforeEach, describe, expect, it, onTestFinished, vi } from 'vitest';
 
 describe('describeConformance', () => {

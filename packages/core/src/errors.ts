@@ -40,13 +40,13 @@ export type DeviceErrorCode =
 const ERROR_NAMES = Symbol.for('squall.errorNames');
 
 /** The names of an error class and of those that it extends. */
-function namesFrom(type: { readonly errorName?: string }): string[] {
-  return type.errorName === undefined ? [] : [type.errorName, ...namesFrom(Object.getPrototypeOf(type) as object)];
+function namesFrom(type: object): string[] {
+  return 'errorName' in type ? [type.errorName as string, ...namesFrom(Object.getPrototypeOf(type) as object)] : [];
 }
 
 /** The base of every error that is Squall's own. `code` is stable between releases; the message is not. */
 export class SquallError extends Error {
-  static readonly errorName: string = 'SquallError';
+  protected static readonly errorName: string = 'SquallError';
   readonly code: string;
 
   constructor(code: string, message: string, options?: ErrorOptions) {
@@ -106,7 +106,7 @@ abstract class LocatedError extends SquallError {
 
 /** The function cannot be compiled. */
 export class CompileError extends LocatedError {
-  static override readonly errorName = 'CompileError';
+  protected static override readonly errorName = 'CompileError';
   declare readonly code: CompileErrorCode;
 
   constructor(code: CompileErrorCode, message: string, details: LocatedErrorDetails = {}) {
@@ -116,7 +116,7 @@ export class CompileError extends LocatedError {
 
 /** The kernel faulted while it ran. */
 export class KernelError extends LocatedError {
-  static override readonly errorName = 'KernelError';
+  protected static override readonly errorName = 'KernelError';
   declare readonly code: KernelErrorCode;
 
   constructor(code: KernelErrorCode, message: string, details: LocatedErrorDetails = {}) {
@@ -126,7 +126,7 @@ export class KernelError extends LocatedError {
 
 /** A device is missing, full or failing. */
 export class DeviceError extends SquallError {
-  static override readonly errorName = 'DeviceError';
+  protected static override readonly errorName = 'DeviceError';
   declare readonly code: DeviceErrorCode;
 
   constructor(code: DeviceErrorCode, message: string, options?: ErrorOptions) {

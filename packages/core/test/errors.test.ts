@@ -83,7 +83,7 @@ describe('instanceof', () => {
 
   it('works for a subclass that has a name of its own', () => {
     class CudaError extends DeviceError {
-      static override readonly errorName = 'CudaError';
+      protected static override readonly errorName = 'CudaError';
     }
     const error = new CudaError('DRIVER_FAILURE', '');
     expect(error.name).toBe('CudaError');

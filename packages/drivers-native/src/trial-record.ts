@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { mkdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, isAbsolute, join } from 'node:path';
-import { cacheFolder } from '@squall/backend-sdk';
+import { cacheFolder } from '@squall/backend-sdk/unstable';
 
 const FORMAT = 1;
 

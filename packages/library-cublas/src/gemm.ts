@@ -4,13 +4,12 @@ import {
   kernelCall,
   load,
   operand,
-  option,
   parallel,
-  readOptions,
   store,
   type FloatArray,
   type FloatType,
 } from '@squall/library-sdk';
+import { option, readOptions } from '@squall/library-sdk/unstable';
 import { layoutOf, type Layout } from './layouts.js';
 import { cublasLt } from './libraries.js';
 

@@ -1,4 +1,5 @@
-import { defineRoutine, floatTypeOf, kernelCall, operand, option, parallel, readOptions } from '@squall/library-sdk';
+import { defineRoutine, floatTypeOf, kernelCall, operand, parallel } from '@squall/library-sdk';
+import { option, readOptions } from '@squall/library-sdk/unstable';
 import { layoutOf, type Layout } from './layouts.js';
 import { cublas } from './libraries.js';
 

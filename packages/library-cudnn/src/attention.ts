@@ -1,14 +1,5 @@
-import {
-  defineRoutine,
-  kernelCall,
-  load,
-  operand,
-  option,
-  parallel,
-  readOptions,
-  store,
-  type FloatArray,
-} from '@squall/library-sdk';
+import { defineRoutine, kernelCall, load, operand, parallel, store, type FloatArray } from '@squall/library-sdk';
+import { option, readOptions } from '@squall/library-sdk/unstable';
 import { commonTypeOf, cudnn } from './library.js';
 
 export interface AttentionOptions {

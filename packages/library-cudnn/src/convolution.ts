@@ -1,14 +1,5 @@
-import {
-  defineRoutine,
-  kernelCall,
-  load,
-  operand,
-  option,
-  parallel,
-  readOptions,
-  store,
-  type FloatArray,
-} from '@squall/library-sdk';
+import { defineRoutine, kernelCall, load, operand, parallel, store, type FloatArray } from '@squall/library-sdk';
+import { option, readOptions } from '@squall/library-sdk/unstable';
 import { IMAGE_OPTIONS, PLACES, slide, type ImageOptions, type Pair, type Place, type Sliding } from './images.js';
 import { commonTypeOf, cudnn } from './library.js';
 

@@ -1,5 +1,5 @@
 /** What convolution and pooling share: a window that slides over a batch of images. */
-import { option } from '@squall/library-sdk';
+import { option } from '@squall/library-sdk/unstable';
 
 /** A height and a width, or one number for both. */
 export type Pair = number | readonly [height: number, width: number];

@@ -1,14 +1,5 @@
-import {
-  cudaLibrary,
-  defineRoutine,
-  floatTypeOf,
-  kernelCall,
-  operand,
-  option,
-  readOptions,
-  type Option,
-  type Routine,
-} from '@squall/library-sdk';
+import { cudaLibrary, defineRoutine, floatTypeOf, kernelCall, operand, type Routine } from '@squall/library-sdk';
+import { option, readOptions, type Option } from '@squall/library-sdk/unstable';
 import { fourierTransform, scale, type Floats } from './transform.js';
 
 export interface FftOptions {

@@ -1,14 +1,6 @@
 import { types } from 'node:util';
-import {
-  cudaLibrary,
-  defineRoutine,
-  floatTypeOf,
-  kernelCall,
-  operand,
-  option,
-  readOptions,
-  type Option,
-} from '@squall/library-sdk';
+import { cudaLibrary, defineRoutine, floatTypeOf, kernelCall, operand } from '@squall/library-sdk';
+import { option, readOptions, type Option } from '@squall/library-sdk/unstable';
 import { checkStructure, sparseProduct, type CsrMatrix, type Floats } from './csr.js';
 
 export interface SpmvOptions {

@@ -5,13 +5,13 @@ import {
   isFloat,
   isSigned,
   laneOf,
-  unexpectedOp,
   type FloatType,
   type MachineType,
   type OpOf,
   type PureKind,
   type Value,
 } from '@squall/backend-sdk';
+import { unexpectedOp } from '@squall/backend-sdk/unstable';
 import { shaped, typed, typeOf, type Operand } from './syntax.js';
 import type { Writer } from './writer.js';
 

@@ -1,5 +1,6 @@
 /** Where a kernel's own arrays live. */
-import { allOps, elementOf, ELEMENTS, reservedLength, spaceOf, type Func, type Value } from '@squall/backend-sdk';
+import { allOps, elementOf, spaceOf, type Func, type Value } from '@squall/backend-sdk';
+import { ELEMENTS, reservedLength } from '@squall/backend-sdk/unstable';
 
 export const ARRAY_ALIGNMENT = 64;
 

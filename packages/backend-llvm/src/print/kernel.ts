@@ -1,11 +1,8 @@
 /** A kernel as a function that runs one group. */
 import {
   allOps,
-  edgesOf,
   elementOf,
   flatten,
-  isPure,
-  unexpectedOp,
   type BasicBlock,
   type Kernel,
   type KernelModule,
@@ -15,6 +12,7 @@ import {
   type ThreadQuery,
   type Value,
 } from '@squall/backend-sdk';
+import { edgesOf, isPure, unexpectedOp } from '@squall/backend-sdk/unstable';
 import { printPure } from './arithmetic.js';
 import { ARRAY_ALIGNMENT, type Arrays } from './arrays.js';
 import { printLaneOp } from './lanes.js';

@@ -1,5 +1,6 @@
 /** Instructions for the ops that move values between lanes. */
-import { laneOf, lanesOf, unexpectedOp, type Op } from '@squall/backend-sdk';
+import { laneOf, lanesOf, type Op } from '@squall/backend-sdk';
+import { unexpectedOp } from '@squall/backend-sdk/unstable';
 import { constantVector, typed, typeOf, zeros, type Operand } from './syntax.js';
 import type { Writer } from './writer.js';
 

@@ -1,16 +1,15 @@
 /** Loads, stores and atomics. None claims more alignment than its element's, since a buffer may be any view. */
 import {
   elementOf,
-  ELEMENTS,
   isFloat,
   isVector,
-  unexpectedOp,
   type ElementType,
   type Op,
   type OpOf,
   type Type,
   type Value,
 } from '@squall/backend-sdk';
+import { ELEMENTS, unexpectedOp } from '@squall/backend-sdk/unstable';
 import { elementType, i32, shaped, typed, zeros, type Operand } from './syntax.js';
 import type { Writer } from './writer.js';
 

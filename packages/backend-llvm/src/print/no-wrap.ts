@@ -1,4 +1,5 @@
-import { edgesOf, isSigned, type BasicBlock, type Op, type Value } from '@squall/backend-sdk';
+import { isSigned, type BasicBlock, type Op, type Value } from '@squall/backend-sdk';
+import { edgesOf } from '@squall/backend-sdk/unstable';
 
 const ACCESSES = new Set<Op['kind']>(['load', 'store', 'atomic', 'loadLanes', 'storeLanes']);
 

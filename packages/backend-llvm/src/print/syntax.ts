@@ -1,7 +1,6 @@
 /** How LLVM spells types and constants. Pointers are typed, which version 14 needs and the later ones still read. */
 import {
   elementOf,
-  ELEMENTS,
   isBuffer,
   isFloat,
   isVector,
@@ -11,6 +10,7 @@ import {
   type Scalar,
   type Type,
 } from '@squall/backend-sdk';
+import { ELEMENTS } from '@squall/backend-sdk/unstable';
 
 export const elementType = (element: ElementType): string =>
   element === 'f32' ? 'float' : element === 'f64' ? 'double' : `i${8 * ELEMENTS[element].bytes}`;

@@ -1,4 +1,5 @@
-import { constantOf, isVector, lanesOf, NameTable, type Type, type Value } from '@squall/backend-sdk';
+import { constantOf, isVector, lanesOf, type Type, type Value } from '@squall/backend-sdk';
+import { NameTable } from '@squall/backend-sdk/unstable';
 import { literal, mangled, shaped, typed, typeOf, type Operand } from './syntax.js';
 
 /** Writes the instructions of one function. Those that are given a `result` define that value, under its name. */

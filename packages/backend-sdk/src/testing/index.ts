@@ -1,6 +1,7 @@
 /**
  * Kernels that try a backend op by op against the IR's interpreter, below the level of the conformance suite.
  * They need no test framework, and a device with `f64`, or else `EMULATE_F64` before the backend's passes.
+ * Any release may change this.
  */
 import type { Target } from '@squall/core';
 import type { KernelCase } from './case.js';
@@ -13,7 +14,6 @@ import { asGroups } from './widen.js';
 export { CaseBuilder, type KernelCase } from './case.js';
 export { compileCase, differences, interpretCase, launchCase, type CompileOptions } from './check.js';
 export { findDriver } from './find-driver.js';
-export { controlCase };
 
 export function kernelCases({
   subgroupSize,

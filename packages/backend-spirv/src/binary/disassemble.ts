@@ -1,5 +1,5 @@
 /** Prints this backend's modules in the syntax of `spirv-as`, which assembles the text to the same module. */
-import { NameTable } from '@squall/backend-sdk';
+import { NameTable } from '@squall/backend-sdk/unstable';
 import { ENUMERATIONS, EXTENDED_SETS, HEADER_WORDS, INSTRUCTIONS, type Mnemonic } from './grammar.js';
 import type { Id } from './module-writer.js';
 

@@ -1,4 +1,5 @@
-import { ELEMENTS, isFloat, type ElementType, type Scalar } from '@squall/backend-sdk';
+import { isFloat, type ElementType, type Scalar } from '@squall/backend-sdk';
+import { ELEMENTS } from '@squall/backend-sdk/unstable';
 import { ENUMERATIONS, INSTRUCTIONS, MAGIC, type Enumerant, type Mnemonic } from './grammar.js';
 
 export type Id = number;

@@ -1,5 +1,6 @@
 /** Instructions for the pure ops. */
-import { bitsOf, isFloat, isSigned, unexpectedOp } from '@squall/backend-sdk';
+import { bitsOf, isFloat, isSigned } from '@squall/backend-sdk';
+import { unexpectedOp } from '@squall/backend-sdk/unstable';
 import type { MachineType, OpOf, PureKind } from '@squall/backend-sdk';
 import type { Mnemonic } from '../binary/grammar.js';
 import type { Id } from '../binary/module-writer.js';

@@ -1,4 +1,5 @@
-import type { Op, Statement, Type, Value } from '@squall/backend-sdk';
+import type { Op, Type, Value } from '@squall/backend-sdk';
+import type { Statement } from '@squall/backend-sdk/unstable';
 import { ENUMERATIONS } from '../binary/grammar.js';
 import type { Id } from '../binary/module-writer.js';
 import type { FunctionWriter } from './function-writer.js';

@@ -1,4 +1,5 @@
-import { isBuffer, isPure, structure, unexpectedOp } from '@squall/backend-sdk';
+import { isBuffer } from '@squall/backend-sdk';
+import { isPure, structure, unexpectedOp } from '@squall/backend-sdk/unstable';
 import type { Kernel, KernelModule, MachineType, Op, Target, Type } from '@squall/backend-sdk';
 import type { Id, ModuleWriter } from '../binary/module-writer.js';
 import { emitPure } from './arithmetic.js';

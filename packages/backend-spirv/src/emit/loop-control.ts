@@ -1,4 +1,5 @@
-import { isFloat, type Statement } from '@squall/backend-sdk';
+import { isFloat } from '@squall/backend-sdk';
+import type { Statement } from '@squall/backend-sdk/unstable';
 import { ENUMERATIONS } from '../binary/grammar.js';
 
 const { LoopControl } = ENUMERATIONS;

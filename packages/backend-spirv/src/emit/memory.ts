@@ -1,5 +1,6 @@
 /** Loads, stores and atomics. By now, vectors have at most four lanes, of 32 or 64 bits. */
-import { constantOf, elementOf, ELEMENTS, isFloat, isSigned, spaceOf, unexpectedOp } from '@squall/backend-sdk';
+import { constantOf, elementOf, isFloat, isSigned, spaceOf } from '@squall/backend-sdk';
+import { ELEMENTS, unexpectedOp } from '@squall/backend-sdk/unstable';
 import type { AtomicOperator, ElementType, Op, OpOf, Value } from '@squall/backend-sdk';
 import { ENUMERATIONS, type Mnemonic } from '../binary/grammar.js';
 import type { Id } from '../binary/module-writer.js';

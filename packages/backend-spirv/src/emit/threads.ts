@@ -1,4 +1,5 @@
-import { isFloat, unexpectedOp, type MachineType, type Op, type OpOf, type ThreadQuery } from '@squall/backend-sdk';
+import { isFloat, type MachineType, type Op, type OpOf, type ThreadQuery } from '@squall/backend-sdk';
+import { unexpectedOp } from '@squall/backend-sdk/unstable';
 import { ENUMERATIONS, type Enumerant } from '../binary/grammar.js';
 import type { Id } from '../binary/module-writer.js';
 import type { FunctionWriter } from './function-writer.js';

@@ -3,13 +3,12 @@ import {
   expandAtomics,
   expandDivision,
   expandMath,
-  keepF32Subnormals,
-  packElements,
   type FloatType,
   type Pass,
   type PureKind,
   type Target,
 } from '@squall/backend-sdk';
+import { keepF32Subnormals, packElements } from '@squall/backend-sdk/unstable';
 import type { Precision } from '../emit/flavour.js';
 import { has, hasIntegerAtomic, losesF32Subnormals } from '../features.js';
 import { builtinFor } from './builtins.js';

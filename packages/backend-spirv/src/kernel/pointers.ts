@@ -1,5 +1,6 @@
 /** In a kernel, a buffer is a pointer to its first element, whatever its address space. */
-import { BUFFER_ALIGNMENT, elementOf, ELEMENTS, reservedLength, spaceOf } from '@squall/backend-sdk';
+import { BUFFER_ALIGNMENT, elementOf, spaceOf } from '@squall/backend-sdk';
+import { ELEMENTS, reservedLength } from '@squall/backend-sdk/unstable';
 import type { Op, Type, Value } from '@squall/backend-sdk';
 import type { Id, ModuleWriter } from '../binary/module-writer.js';
 import type { Place } from '../emit/flavour.js';

@@ -2,8 +2,10 @@
  * Local and private arrays. A shader's pointers to them can be neither selected nor cast. So an array that is seen as
  * several types is one of words, and those that control flow chooses between are parts of one pool, named by offsets.
  */
-import { allOps, elementOf, ELEMENTS, isBuffer, reservedLength, spaceOf } from '@squall/backend-sdk';
-import type { BufferFacts, ElementType, Func, Op, Type, Value } from '@squall/backend-sdk';
+import { allOps, elementOf, isBuffer, spaceOf } from '@squall/backend-sdk';
+import { ELEMENTS, reservedLength } from '@squall/backend-sdk/unstable';
+import type { ElementType, Func, Op, Type, Value } from '@squall/backend-sdk';
+import type { BufferFacts } from '@squall/backend-sdk/unstable';
 import type { Id } from '../binary/module-writer.js';
 import type { Place } from '../emit/flavour.js';
 import type { FunctionWriter } from '../emit/function-writer.js';

@@ -2,7 +2,8 @@
  * A product of tiles as two of cooperative matrices, 16 × 8 each. Vulkan does not say which elements a lane has, so this is only
  * for a driver that is known to give each lane the same ones as `mma` does.
  */
-import { type KernelModule, type MatrixShape, type OpOf, someOp } from '@squall/backend-sdk';
+import type { KernelModule, MatrixShape, OpOf } from '@squall/backend-sdk';
+import { someOp } from '@squall/backend-sdk/unstable';
 import { ENUMERATIONS, type Enumerant } from '../binary/grammar.js';
 import type { Id, ModuleWriter } from '../binary/module-writer.js';
 import type { FunctionWriter } from '../emit/function-writer.js';

@@ -1,5 +1,6 @@
 /** SPIR-V 1.5 for Vulkan 1.2. Cooperative matrices need Vulkan's own memory model, and 1.6 for its full subgroups. */
-import { analyzeBuffers, DeviceError, isFloat, someOp, spaceOf } from '@squall/backend-sdk';
+import { DeviceError, isFloat, spaceOf } from '@squall/backend-sdk';
+import { analyzeBuffers, someOp } from '@squall/backend-sdk/unstable';
 import type { Kernel, KernelModule, Target, Value } from '@squall/backend-sdk';
 import { ENUMERATIONS } from '../binary/grammar.js';
 import { ModuleWriter } from '../binary/module-writer.js';

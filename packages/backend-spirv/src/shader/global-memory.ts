@@ -1,5 +1,6 @@
 /** A global buffer is its 64-bit address, so it can be selected and reinterpreted, and no descriptor limits its range. */
-import { elementOf, ELEMENTS, type Target, type Value } from '@squall/backend-sdk';
+import { elementOf, type Target, type Value } from '@squall/backend-sdk';
+import { ELEMENTS } from '@squall/backend-sdk/unstable';
 import type { Id } from '../binary/module-writer.js';
 import type { Place } from '../emit/flavour.js';
 import type { FunctionWriter } from '../emit/function-writer.js';

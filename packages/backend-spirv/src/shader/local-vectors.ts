@@ -1,5 +1,6 @@
 /** A shader cannot cast a pointer to local memory, so an array there is one of 16-byte vectors, or of scalars. */
-import { allOps, elementOf, ELEMENTS, rewriteFunc, spaceOf, type Op, type Pass } from '@squall/backend-sdk';
+import { allOps, elementOf, spaceOf, type Op, type Pass } from '@squall/backend-sdk';
+import { ELEMENTS, rewriteFunc } from '@squall/backend-sdk/unstable';
 
 export const lanesIn = ({ kind, args, results }: Op): number =>
   kind === 'load' ? results.length : kind === 'store' ? args.length - 2 : 1;

@@ -2,19 +2,21 @@ import {
   expandArithmetic,
   expandAtomics,
   expandDivision,
-  expandF64Rounding,
-  expandFma,
   expandMath,
-  keepF32Subnormals,
-  keepF64Subnormals,
-  packElements,
-  ELEMENTS,
   type AtomicSupport,
   type FloatType,
   type Pass,
   type PureKind,
   type Target,
 } from '@squall/backend-sdk';
+import {
+  expandF64Rounding,
+  expandFma,
+  keepF32Subnormals,
+  keepF64Subnormals,
+  packElements,
+  ELEMENTS,
+} from '@squall/backend-sdk/unstable';
 import type { Precision } from '../emit/flavour.js';
 import { has, hasIntegerAtomic, losesF32Subnormals } from '../features.js';
 import { isAccurate } from './builtins.js';

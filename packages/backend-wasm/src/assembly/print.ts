@@ -1,5 +1,5 @@
 /** The text format, folded. It assembles to the very bytes that `encode` gives. */
-import { NameTable } from '@squall/backend-sdk';
+import { NameTable } from '@squall/backend-sdk/unstable';
 import { MEMORY_IMPORT, MOST_PAGES } from '../abi.js';
 import {
   declaredLocals,

@@ -1,4 +1,5 @@
-import { DeviceError, threadCount, type DeviceInfo, type Driver, type Target } from '@squall/backend-sdk';
+import { DeviceError, type DeviceInfo, type Driver, type Target } from '@squall/backend-sdk';
+import { threadCount } from '@squall/backend-sdk/unstable';
 import { VECTOR_BYTES } from '../lower/layout.js';
 import { WasmConnection } from './connection.js';
 import { createMemory, HEAP_BYTES } from './heap.js';

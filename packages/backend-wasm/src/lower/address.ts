@@ -1,5 +1,6 @@
 /** Addresses have 32 bits, so only the low 32 of an index matter, and its terms may be added in any order. */
-import { constantOf, elementOf, ELEMENTS, isInteger, type Value } from '@squall/backend-sdk';
+import { constantOf, elementOf, isInteger, type Value } from '@squall/backend-sdk';
+import { ELEMENTS } from '@squall/backend-sdk/unstable';
 import { MARGIN_BYTES } from '../abi.js';
 import { apply, i32, type Instruction } from '../assembly/instruction.js';
 import type { Body } from './body.js';

@@ -1,5 +1,6 @@
 /** The IR's regions map straight to WebAssembly's. What a jump passes goes through locals. */
-import { carriedOf, type Label, type Op, type OpOf, type Region, type Value } from '@squall/backend-sdk';
+import type { Label, Op, OpOf, Region, Value } from '@squall/backend-sdk';
+import { carriedOf } from '@squall/backend-sdk/unstable';
 import { apply, branch, get, set, type BranchLabel, type Instruction, type Local } from '../assembly/instruction.js';
 import type { Body } from './body.js';
 import { numberTypeOf, signOf } from './layout.js';

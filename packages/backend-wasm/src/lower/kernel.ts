@@ -1,5 +1,6 @@
 /** Turns one kernel into a function of the form that `abi.ts` describes. */
-import { CompileError, elementOf, isPure, isVector, reservedLength, unexpectedOp } from '@squall/backend-sdk';
+import { CompileError, elementOf, isVector } from '@squall/backend-sdk';
+import { isPure, reservedLength, unexpectedOp } from '@squall/backend-sdk/unstable';
 import type { Kernel, KernelModule, Op, OpOf } from '@squall/backend-sdk';
 import { argumentOffset, LAUNCH_BLOCK, PROBE } from '../abi.js';
 import { apply, branch, constant, declaredLocals, get, i32, set } from '../assembly/instruction.js';

@@ -1,4 +1,5 @@
-import { forEachFlow, forEachOp, isVector, type Func, type Value } from '@squall/backend-sdk';
+import { isVector, type Func, type Value } from '@squall/backend-sdk';
+import { forEachFlow, forEachOp } from '@squall/backend-sdk/unstable';
 import { isMask, laneBytesOf, type LaneBytes } from './layout.js';
 
 /**

@@ -1,4 +1,5 @@
-import { elementOf, ELEMENTS, isFloat, type AtomicOperator, type ElementType, type OpOf } from '@squall/backend-sdk';
+import { elementOf, isFloat, type AtomicOperator, type ElementType, type OpOf } from '@squall/backend-sdk';
+import { ELEMENTS } from '@squall/backend-sdk/unstable';
 import { apply, get, set, type Instruction, type Local } from '../assembly/instruction.js';
 import { access, addressOf, type Address } from './address.js';
 import type { Body } from './body.js';

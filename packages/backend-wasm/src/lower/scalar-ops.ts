@@ -1,5 +1,6 @@
 /** Pure ops on scalars, which also serve a vector lane by lane where there is no instruction for it. */
-import { isFloat, laneOf, unexpectedOp, type OpOf, type PureKind, type Type } from '@squall/backend-sdk';
+import { isFloat, laneOf, type OpOf, type PureKind, type Type } from '@squall/backend-sdk';
+import { unexpectedOp } from '@squall/backend-sdk/unstable';
 import { apply, constant, type Instruction } from '../assembly/instruction.js';
 import type { Body } from './body.js';
 import { numberTypeOf, signOf } from './layout.js';

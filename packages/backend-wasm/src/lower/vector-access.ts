@@ -2,7 +2,8 @@
  * Loads and stores of vectors. WebAssembly has no masked ones, but reading any part of its memory is harmless. So a load
  * only needs an address within the memory for its idle lanes, and just a store must go lane by lane.
  */
-import { elementOf, ELEMENTS, isVector, lanesOf, type ElementType, type Op, type Value } from '@squall/backend-sdk';
+import { elementOf, isVector, lanesOf, type ElementType, type Op, type Value } from '@squall/backend-sdk';
+import { ELEMENTS } from '@squall/backend-sdk/unstable';
 import { apply, branch, constant, get, i32, set, type Instruction, type Local } from '../assembly/instruction.js';
 import { access, addressOf, after, elementBytesOf, type Address } from './address.js';
 import type { Body } from './body.js';

@@ -18,9 +18,12 @@ function readTarget(file: string, backend: string): Target {
     const bytes = readFileSync(file);
     // PowerShell's `>` writes UTF-16.
     const parsed = JSON.parse(new TextDecoder(bytes[0] === 0xff ? 'utf-16le' : 'utf-8').decode(bytes)) as {
+      version?: number;
       devices?: { backend: string; target: Target }[];
       target?: Target;
     };
+    if ((parsed.version ?? 1) !== 1)
+      throw new Error(`Its format has version ${parsed.version}, and this Squall reads 1`);
     const holder = parsed.devices ? parsed.devices.find((device) => device.backend === backend) : parsed;
     if (!holder) throw new Error(`It lists no device of ${backend}`);
     return offlineDevice(backend, holder.target ?? (holder as Target)).target;

@@ -1,11 +1,11 @@
 import { existsSync, readdirSync, rmSync, statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { cacheFolder } from '@squall/backend-sdk';
+import { cacheFolder } from '@squall/backend-sdk/unstable';
 import { formatBytes, printJson, printTable, type JsonOption } from '../output.js';
 import { choose } from '../usage-error.js';
 
 /** `SQUALL_CACHE_DIR` may name a folder that holds the user's own things too. */
-const OWN_FOLDER = /^(code|driver-trials|tuning)-v\d+$/;
+const OWN_FOLDER = /^(code|driver-trials)-v\d+$/;
 
 function measure(folder: string): { files: number; bytes: number } {
   const sizes = readdirSync(folder).map((file) => statSync(join(folder, file), { throwIfNoEntry: false })?.size ?? 0);

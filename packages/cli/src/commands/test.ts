@@ -1,6 +1,6 @@
 import { AssertionError } from 'node:assert';
 import { inspect } from 'node:util';
-import { conformanceCases, runConformance, type CaseResult } from '@squall/conformance';
+import { conformanceCases, runConformance, type CaseResult } from '@squall/conformance/unstable';
 import { chosenDevice } from '../backends/find-device.js';
 import { printJson, printTable, type JsonOption } from '../output.js';
 import { suggest, UsageError } from '../usage-error.js';

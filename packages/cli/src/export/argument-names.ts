@@ -1,5 +1,5 @@
 import { existsSync, readFileSync } from 'node:fs';
-import type { NameTable } from '@squall/backend-sdk';
+import type { NameTable } from '@squall/backend-sdk/unstable';
 import type { Func } from '@squall/ir';
 
 /** The words of the function's file, as it was written, from the function on. */

@@ -1,5 +1,6 @@
 /** From a call to its manifest. docs/export.md describes the format. */
-import { NameTable, type Artifact, type Command, type DeviceBuffer, type Target } from '@squall/backend-sdk';
+import type { Artifact, Command, DeviceBuffer, Target } from '@squall/backend-sdk';
+import { NameTable } from '@squall/backend-sdk/unstable';
 import { elementOf, type Datum, type Value } from '@squall/ir';
 import type { KernelManifest, ManifestArgument, ObservedTask, ScalarKind, Task } from '@squall/runtime';
 import { backendNamed } from '../backends/catalogue.js';

@@ -1,6 +1,6 @@
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { NameTable } from '@squall/backend-sdk';
+import { NameTable } from '@squall/backend-sdk/unstable';
 import type { KernelManifest } from '@squall/runtime';
 import { backendNamed } from '../backends/catalogue.js';
 import type { Exported } from './export-kernel.js';

@@ -1,4 +1,4 @@
-// All of this is public. It is plain TypeScript, which kernels compile as they do any other.
+// This is plain TypeScript, which kernels compile as they do any other.
 export type { ElementOf, FlatArray } from './flat-array.js';
 export {
   bfloat16FromBits,

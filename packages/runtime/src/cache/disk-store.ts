@@ -3,7 +3,7 @@
  * a rename, and starts with a checksum of its key and contents. Whatever goes wrong is a miss.
  */
 import { join } from 'node:path';
-import { cacheFolder } from '@squall/backend-sdk';
+import { cacheFolder } from '@squall/backend-sdk/unstable';
 import { verifiesEveryPhase } from '../compile/verification.js';
 import { observer } from '../observer.js';
 import { attempt } from './attempt.js';

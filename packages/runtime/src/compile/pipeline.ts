@@ -1,5 +1,6 @@
 /** The order of the phases, from a translated function to a backend's code. */
-import { EMULATE_F64, EXPAND_HALVES, type Artifact } from '@squall/backend-sdk';
+import type { Artifact } from '@squall/backend-sdk';
+import { EMULATE_F64, EXPAND_HALVES } from '@squall/backend-sdk/unstable';
 import { DeviceError, type Target } from '@squall/core';
 import {
   hoistInvariants,

@@ -3,8 +3,6 @@ import { constants } from 'node:buffer';
 import { totalmem } from 'node:os';
 import {
   entryPointsOf,
-  EXPAND_HALVES,
-  EXPAND_MATRICES,
   expandArithmetic,
   expandAtomics,
   expandMath,
@@ -13,6 +11,7 @@ import {
   type Compiler,
   type DeviceInfo,
 } from '@squall/backend-sdk';
+import { EXPAND_HALVES, EXPAND_MATRICES } from '@squall/backend-sdk/unstable';
 import type { Target } from '@squall/core';
 import type { AtomicOperator, ElementType } from '@squall/ir';
 import { JsConnection } from './connection.js';

@@ -1,6 +1,6 @@
 /**
  * What generated code may refer to besides JavaScript's globals. It is text, so that a program is self-contained: it
- * runs on any thread, and no bundler or coverage tool rewrites it.
+ * runs on any thread, and no bundler or coverage tool rewrites it. Exported kernels call these by name, so none may go.
  */
 import { POISON } from './targets.js';
 
