@@ -126,6 +126,22 @@ describe('inner loops', () => {
     expect(scheduleOf(viaTemporary, [square(), square(), N])).toMatch(/sharing its inner loops.*kept in registers/);
   });
 
+  it.each([2048, 2052])('of %i bytes beside floats take eight at a time', (n) => {
+    function quantised(weights, x, out) {
+      for (let i = 0; i < out.length; i++) {
+        let [total, largest] = [0, -Infinity];
+        for (let j = 0; j < x.length; j++) {
+          total += weights[i * x.length + j] * x[j];
+          largest = Math.max(largest, weights[i * x.length + j] - x[j] - (j % 5));
+        }
+        out[i] = total + largest;
+      }
+    }
+    const args = () => [Int8Array.from(floats(300 * n, 3)), floats(n), new Float32Array(300)];
+    const { report } = runAgainstNode(quantised, args, { device: 'h100', tune: { teamSize: 32 } });
+    expect(report.launches[0].schedule).toMatch(/a subgroup for each.*8 at a time/);
+  });
+
   it('get a team that suits their shape', () => {
     const teamFor = (rows) => explain(center, [square(), square(), rows, (N * N) / rows]).launches[0];
     const sizes = [2 ** 15, 2 ** 10, 2 ** 6].map((rows) => teamFor(rows).knobs.teamSize.value);

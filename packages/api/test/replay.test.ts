@@ -140,6 +140,26 @@ describe('a plan that repeats', () => {
     }
   });
 
+  it('replays a task that makes arrays of its own, which start as zeros each time', async () => {
+    function kernel(a, x) {
+      const odd = new Int32Array(a.length);
+      for (let i = 1; i < a.length; i += 2) odd[i] += a[i] + x;
+      let sum = 0;
+      for (let i = 0; i < a.length; i++) sum += a[i] = odd[a.length - 1 - i] + i;
+      return sum;
+    }
+    const x = param(1);
+    const disturb = () => accelerate(add, { device: 'spy' }).sync(ramp(), 7);
+    const calls = await expectToFollow(kernel, (a) => [a, x], [disturb, ...setTo(x, 2, 2)]);
+    expect(calls).toEqual([['replay'], ['update', 'replay'], ['replay']]);
+  });
+
+  it('gives each execution the array that it made', () => {
+    const plan = warmPlan(new TaskGraph('s').task('t', (a) => a.map((x) => 2 * x), ramp()));
+    plan.executeSync().value('s.t').fill(-1);
+    expect(plan.executeSync().value('s.t')).toEqual(ramp().map((x) => 2 * x));
+  });
+
   it('does not replay what depends on the data', async () => {
     function normalize(a) {
       let most = 0;

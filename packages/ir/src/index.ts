@@ -38,6 +38,7 @@ export { boundsOfFootprint, type Extent } from './launch/footprints.js';
 export { groupingOf, isCollective, type Grouping } from './launch/grid.js';
 export { elementsInTransfer, laneAlongX, positionInGroup } from './launch/transfers.js';
 export * from './launch/section.js';
+export { Totals, type Cell } from './launch/totals.js';
 export { findTransient } from './launch/transient.js';
 export * from './launch/specialization.js';
 export { watchOf, type AccessKind } from './launch/watch.js';

@@ -50,7 +50,8 @@ function access(op: Op & { kind: 'load' | 'store' }, { lanes, kept }: Chunk, kee
       );
     if (keeping?.isOverwritten?.(op)) return;
     if (!isVector) for (const lane of lanes) lane.ops([op]);
-    else for (const some of vectorsOf(op, lanes)) build.emit({ kind: 'store' }, [...addressOf(some), ...valuesOf(some)]);
+    else
+      for (const some of vectorsOf(op, lanes)) build.emit({ kind: 'store' }, [...addressOf(some), ...valuesOf(some)]);
     return;
   }
   const load = (some: readonly Rewriter[]): Values =>

@@ -24,7 +24,11 @@ function updatesOf(op: OpOf<'parallel'>): Op[] | undefined {
   const dependent = new Set(params.slice(op.rank));
   const updates = ops
     .slice(0, -1)
-    .filter((each) => freeValues([each]).some((value) => dependent.has(value)) && each.results.every((result) => dependent.add(result)));
+    .filter(
+      (each) =>
+        freeValues([each]).some((value) => dependent.has(value)) &&
+        each.results.every((result) => dependent.add(result)),
+    );
   return endsOnlyAtItsEnd(op) && updates.every(isPure) ? updates : undefined;
 }
 
@@ -98,7 +102,12 @@ export class ParallelLoop {
   }
 
   /** As `iterateChunks`, with only a few sets of accumulators, which the iterations take turns to update. */
-  iterateInTurns(starts: readonly Values[], lanes: number, accumulators: readonly Values[], rewrite: Rewrite): Values[] {
+  iterateInTurns(
+    starts: readonly Values[],
+    lanes: number,
+    accumulators: readonly Values[],
+    rewrite: Rewrite,
+  ): Values[] {
     const { ops, params } = this.op.regions[0];
     const updates = this.updates!;
     const unbound = Array.from({ length: lanes }, () => this.identities);

@@ -192,6 +192,40 @@ function stream(scope) {
   return `${upTo('i', 'n * m')} { ${some(scope, 3, statement).join('\n')} }`;
 }
 
+/** Loops of every kind that use each other's totals, with the host's code between them. */
+function totals(scope) {
+  const { choices } = scope;
+  const name = () => choices.pick(['x', 'y', 'z']);
+  const each = upTo('i', 'n * m');
+  const [term, cell] = [element('a', 'i'), element('out', 'i')];
+  const loop = () => {
+    const [to, from] = [name(), choices.pick([name(), name(), `(${name()} > 2 ? 1 : ${name()})`, `(${name()} | 0)`])];
+    const gather = (code) => `{ let t = 0; ${code} ${to} = t % 7; }`;
+    return choices.pick([
+      gather(`${each} t += ${term};`),
+      gather(`${each} t = Math.max(t, ${term} - ${from});`),
+      gather(`${each} { ${cell} = ${term} - ${from}; t += ${cell}; }`),
+      gather(`${each} { t += ${term}; ${cell} = t % 5 + ${from}; }`),
+      gather(`${upTo('i', 'n')} t = (2 * t + ${term} + ${from}) % 11;`),
+      `${each} ${cell} = ${term} * ${from};`,
+      `${each} if (${term} > ${from}) sum++;`,
+      `${upTo('i', 'n')} { let t = ${from}; ${upTo('j', 'm')} t += ${element('a', 'i * m + j')}; ${element('more', 'i')} = t; }`,
+      `${upTo('i', `Math.abs(${from})`)} ${element('more', 'i')} = i;`,
+      `{ const kept = new Float32Array(n * m); ${each} kept[i] = ${term} + ${from}; ${each} ${cell} = kept[n * m - 1 - i]; }`,
+    ]);
+  };
+  const statement = () =>
+    choices.weighted([
+      [8, loop],
+      [2, () => `${name()} = (${name()} * 2 - ${name()}) % 9;`],
+      [1, () => `if (${name()} > 1) { ${loop()} }`],
+      [1, () => `${upTo('step', 3)} { ${loop()} ${loop()} }`],
+      [1, () => `${element('more', '0')} = ${name()};`],
+    ]);
+  const first = `let x = 0, y = 2, z = -1; ${each} x = Math.max(x, ${term});`;
+  return `${first} ${some(scope, 6, statement).join('\n')} ${choices.pick(['', 'sum += x + y + z;'])}`;
+}
+
 const SIDES = [16, 13, 33, 48, 64, 67, 132];
 const FAMILIES = [
   [4, contraction, { n: SIDES.slice(0, -1), m: SIDES, k: [8, 9, 16, 37, 64, 80] }],
@@ -201,6 +235,7 @@ const FAMILIES = [
   [1, allPairs, { n: SIDES, m: [0, 1, ...SIDES] }],
   [2, distances, { n: SIDES, m: [3, 16, 21], k: [12, 16, 29, 32, 40] }],
   [2, scan, { n: [129, 64, 128, 300], m: [33, 1, 64, 100] }],
+  [3, totals, { n: [3, 33, 64], m: [1, 40, 64] }],
   [2, stream, { n: SIDES, m: [1, 7, 64, 100], k: [1, 3, 16, 1000] }],
 ];
 

@@ -45,8 +45,7 @@ function addProjection(weights: Weights, x: Float32Array, out: Float32Array): vo
 }
 
 /**
- * The products of two rows with `x`, once that is normalised. Each pair finds the norm for itself, which spares two launches
- * and the host's wait for their total.
+ * The products of two rows with `x`, once that is normalised. Each pair finds the norm for itself, which spares its launches.
  */
 function twoProducts(a: Weights, rowOfA: number, b: Weights, rowOfB: number, norm: Norm, x: Float32Array) {
   let [first, second, squares] = [0, 0, 0];

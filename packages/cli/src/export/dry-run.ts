@@ -29,6 +29,13 @@ export interface DryRun {
 /** A time-step loop would otherwise give a manifest of any length. */
 const MOST_STEPS = 256;
 
+function refuse(): never {
+  throw new Error(
+    'It is no fixed list of launches: outside its loops it prints, makes an array or touches an element, ' +
+      "or it uses one loop's total in another. Export its loops as functions of their own.",
+  );
+}
+
 export function dryRun(observed: ObservedTask, backend: string, target: Target): DryRun {
   const { params } = observed.task.program.func.body;
   const inputs = observed.task.inputs.map((input, at) =>
@@ -37,12 +44,8 @@ export function dryRun(observed: ObservedTask, backend: string, target: Target):
   const driver = new DryDriver(target);
   const [decisions, steps]: [Decided[], Step[]] = [[], []];
   observed.movedTo(backend, driver).run(inputs, {
-    diverge() {
-      throw new Error(
-        'It is no fixed list of launches: outside its loops it prints, makes an array or touches an element, ' +
-          "or it uses one loop's total in another. Export its loops as functions of their own.",
-      );
-    },
+    diverge: refuse,
+    allocate: refuse,
     variant(section, _, select) {
       decisions.push({ section, variant: select() });
       return decisions.at(-1)!.variant;

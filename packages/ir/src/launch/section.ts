@@ -132,5 +132,11 @@ export function outlineLoop(
   return section && { ...section, transient };
 }
 
+/** The section of a loop with other ops around it, which leave `outputs` for the host. */
+export const outlineAround = (own: Section, ops: readonly Op[], outputs: readonly Value[], tidy: Tidy): Section => ({
+  ...own,
+  ...outline(own.func.name, ops, outputs, false, tidy)!,
+});
+
 export const outlineWorkItem = (func: Func, tidy: Tidy = simplify): Section =>
   outline(func.name, func.body.ops, [], true, tidy)!;

@@ -12,6 +12,7 @@ import {
   outlineLoop,
   outlineWorkItem,
   Specialization,
+  Totals,
   type ArgumentSource,
   type Arithmetic,
   type Bound,
@@ -37,6 +38,7 @@ import { observer } from '../observer.js';
 import { refuseF64, warnOfNarrowing } from './narrow-device.js';
 import { phaseOptions } from './phase-options.js';
 import { generate, optimize, tidySection, type Code, type CodeSettings, type Precision } from './pipeline.js';
+import { Relays } from './relays.js';
 import { termsOf, Variant, Variants } from './variants.js';
 import { verifiesEveryPhase } from './verification.js';
 
@@ -149,25 +151,29 @@ export class Program {
     const key = `${device?.description.id} ${settings.precision} ${settings.boundsChecks} ${settings.tune ?? JSON.stringify(settings.tuning)} ${settings.raceChecks} ${settings.compilerFlags.join('\n')}`;
     if (!this.compilers.has(key)) {
       if (device) refuseF64(this.translation, settings.precision, device);
-      this.compilers.set(key, new SectionCompiler(this.translation, this.fractions, settings, device));
+      this.compilers.set(key, new SectionCompiler(this, this.fractions, settings, device));
     }
     return this.compilers.get(key)!;
   }
 }
 
 export class SectionCompiler {
+  /** Only where waiting for a total costs more than storing it. */
+  readonly relays?: Relays;
   private readonly variants = new WeakMap<Section, Variants<Decision>>();
 
   private readonly arithmetic: Arithmetic;
   private owesWarning: boolean;
 
   constructor(
-    translation: Translation,
+    { translation, func, workItem }: Program,
     private readonly fractions: ReadonlySet<Value>,
     private readonly settings: CodeSettings,
     private readonly device?: DeviceHandle,
   ) {
     this.arithmetic = arithmeticOf(translation, settings.precision, device);
+    if (device?.target.kind === 'gpu' && !workItem && !settings.raceChecks)
+      this.relays = new Relays(new Totals(func, fractions, this.arithmetic.fractions));
     this.owesWarning = this.arithmetic.fractions !== arithmeticOf(translation, settings.precision).fractions;
   }
 

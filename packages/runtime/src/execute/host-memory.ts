@@ -28,15 +28,20 @@ export function newArray(type: Type, length: number): TypedArray {
 export class HostMemory {
   private readonly temporaries = new Set<TypedArray>();
   private readonly readAhead = new ReadAhead();
+  private made = 0;
 
   constructor(
     private readonly execution: Execution,
     private readonly device: DeviceHandle,
   ) {}
 
+  get hasTemporaries(): boolean {
+    return this.temporaries.size > 0;
+  }
+
   allocate(type: Type, length: number): TypedArray {
     const array = newArray(type, length);
-    this.execution.memory.adoptBlank(array);
+    this.execution.memory.adoptBlank(array, `${this.made++}: ${array.byteLength} bytes`);
     this.temporaries.add(array);
     return array;
   }

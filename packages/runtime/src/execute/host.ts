@@ -17,6 +17,7 @@ import {
   type Op,
 } from '@squall/ir';
 import type { Decision, Launchable } from '../compile/program.js';
+import type { Run } from '../compile/relays.js';
 import { BatchedLoop } from './batches.js';
 import { endsFunction } from './ending.js';
 import { volumeOf } from './grid.js';
@@ -27,6 +28,7 @@ import { splitLoop } from './split.js';
 import { runStep, type Execution, type Jump, type Outcome, type Task } from './task.js';
 import { tuneVariant } from './tune.js';
 import { variantFor } from './variant.js';
+import { WaitingValues } from './waiting.js';
 import type { Work } from './work.js';
 
 /** It has no memory to reach, and is sure to end. NVIDIA's OpenCL refuses to build a kernel that has no parameters. */
@@ -38,6 +40,7 @@ const isTunable = ({ code }: Decision): boolean => code?.isTuned !== true && Boo
 class Host {
   private readonly values = new HostValues();
   private readonly arrays: HostMemory;
+  private readonly waiting: WaitingValues;
 
   constructor(
     private readonly execution: Execution,
@@ -45,7 +48,9 @@ class Host {
   ) {
     this.arrays = new HostMemory(execution, task.device);
     // This refuses a device that cannot run the function, even if no loop is reached.
-    task.program.compilerFor(task.settings, task.device);
+    const { relays } = task.program.compilerFor(task.settings, task.device);
+    // Batches and shares are cut from the function's own loops.
+    this.waiting = new WaitingValues(execution.batching || task.split ? undefined : relays);
   }
 
   *run(): Work<Datum[]> {
@@ -57,6 +62,7 @@ class Host {
     }
     const { values } = yield* this.region(program.func.body, inputs);
     this.arrays.collect(new Set(values));
+    if (this.arrays.hasTemporaries) this.execution.trace?.diverge();
     return values;
   }
 
@@ -65,7 +71,7 @@ class Host {
     values.bind(params, inputs);
     let done: readonly Op[] = [];
     for (const op of ops) {
-      if (values.evaluate(op)) continue;
+      if (done.includes(op) || (!this.waiting.isEmpty && (yield* this.defers(op))) || values.evaluate(op)) continue;
       const fusion = this.task.program.fusions.get(op);
       if (fusion) done = yield* this.fuse(fusion);
       if (done.includes(op)) continue;
@@ -77,10 +83,27 @@ class Host {
     throw new Error('A region ended without a terminator');
   }
 
+  /** Puts off an op that needs a total from the device, or else fetches what it needs. Tells which. */
+  private *defers(op: Op): Work<boolean> {
+    if (this.waiting.defers(op)) return true;
+    yield* this.runAll(this.waiting.claim(op.args));
+    return false;
+  }
+
+  /** For ops that have no regions, and are no jumps. */
+  private *runAll(ops: readonly Op[], mayDefer = false): Work<void> {
+    const { values } = this;
+    for (const op of ops) {
+      if ((mayDefer && !this.waiting.isEmpty && (yield* this.defers(op))) || values.evaluate(op)) continue;
+      values.bind(op.results, (yield* this.op(op, values.all(op.args))) as Datum[]);
+    }
+  }
+
   private *op(op: Op, args: Datum[]): Work<Outcome> {
     const { stream, trace } = this.execution;
     const scalars = args as Scalar[];
-    if (!('label' in op) && op.kind !== 'checkIndex') trace?.diverge();
+    if (op.kind === 'alloc') trace?.allocate();
+    else if (!('label' in op) && op.kind !== 'checkIndex') trace?.diverge();
     switch (op.kind) {
       case 'checkIndex':
         if (isIndex(args[0] as number, args[1] as number)) return [args[0]];
@@ -123,10 +146,10 @@ class Host {
     const { loops, between } = fusion;
     // Batches and shares are cut from the function's own loops.
     if (execution.batching || task.split) return [];
-    for (const op of between)
-      if (!values.evaluate(op)) values.bind(op.results, (yield* this.op(op, values.all(op.args))) as Datum[]);
+    yield* this.runAll(between, true);
+    yield* this.runAll(this.waiting.claim(loops.flatMap(({ args }) => args)));
     const section = values.agreeOn(fusion) && task.program.fusedSectionOf(fusion);
-    const results = section && (yield* this.launch(section, execution, loops.at(-1)));
+    const results = section && (yield* this.relay(section, { loop: fusion.fused, members: loops }, execution));
     if (!results) return between;
     values.bind(
       loops.flatMap((loop) => loop.results),
@@ -144,9 +167,23 @@ class Host {
 
   private *loop(op: OpOf<'for' | 'loop'>, execution: Execution): Work<Outcome> {
     const section = this.task.program.sectionOf(op);
-    return (
-      (section && (yield* this.launch(section, execution, op))) ?? (yield* this.iterate(op, this.values.all(op.args)))
-    );
+    const outcome = section && (yield* this.relay(section, { loop: op, members: [op] }, execution));
+    return outcome ?? (yield* this.iterate(op, this.values.all(op.args)));
+  }
+
+  /** As `launch`, with totals passing on the device where they can. Then it gives no results. */
+  private *relay(own: Section, run: Run, execution: Execution): Work<Outcome | undefined> {
+    const { waiting, values } = this;
+    if (!waiting.isEmpty) yield* this.runAll(own.prelude, true);
+    const { section, first, cells } = waiting.relay(run, own);
+    yield* this.runAll(first);
+    for (const { address } of cells) {
+      execution.trace?.allocate();
+      if (!values.get(address[0])) values.bind(address, [this.arrays.allocate(address[0].type, 1), 0]);
+    }
+    const outcome = yield* this.launch(section, execution, run.members.at(-1));
+    if (outcome) waiting.ran(run, cells);
+    return outcome;
   }
 
   private *iterate(op: OpOf<'for' | 'loop'>, args: Datum[]): Work<Outcome> {

@@ -67,7 +67,9 @@ export class Launch implements Step {
 
   signature(): unknown[] {
     const { code, counts, inputs, traffic, task, execution } = this;
-    const allocations = inputs.map((input) => typeof input === 'object' && execution.memory.allocationOf(input));
+    const allocations = inputs.map(
+      (input) => typeof input === 'object' && execution.memory.allocationOf(input).identity,
+    );
     const grid = task.grid ? [...task.grid.groupCount, ...task.grid.groupSize] : [];
     return [code, ...counts, this.cycles, ...grid, ...allocations, ...signatureOf(traffic)];
   }

@@ -19,9 +19,11 @@ import type {
   Verdict,
 } from '@squall/ir';
 import type { Launchable, Program, SectionCompiler } from '../compile/program.js';
+import type { Run } from '../compile/relays.js';
 import type { Memory } from '../memory/memory.js';
 import { newArray } from './host-memory.js';
 import { argumentsOf, HostValues, sampleOf } from './host-values.js';
+import { WaitingValues } from './waiting.js';
 
 export interface Findings {
   readonly verdicts: Map<Origin, Verdict>;
@@ -34,6 +36,7 @@ const KEEPS_ARRAYS: Verdict = { parallel: false, reason: () => 'it makes an arra
 class Rehearsal {
   readonly findings: Findings = { verdicts: new Map(), launches: [] };
   private readonly values = new HostValues();
+  private readonly waiting: WaitingValues;
   private readonly guessed = new Set<Value>();
   /** The exits to each op that may be taken. */
   private readonly arrivals = new Map<Label, (readonly Value[] | undefined)[]>();
@@ -42,7 +45,9 @@ class Rehearsal {
     private readonly program: Program,
     private readonly compiler: SectionCompiler,
     private readonly memory: Memory,
-  ) {}
+  ) {
+    this.waiting = new WaitingValues(compiler.relays);
+  }
 
   run(inputs: readonly Datum[], grid: readonly number[] | undefined): void {
     const { func, workItem } = this.program;
@@ -54,6 +59,7 @@ class Rehearsal {
   private region({ ops }: Region, reachable: boolean): void {
     let fused: readonly Op[] = [];
     for (const op of ops) {
+      if (fused.includes(op) || this.defers(op)) continue;
       const fusion = this.program.fusions.get(op);
       if (fusion && reachable && this.fuses(fusion)) fused = fusion.loops;
       if (fused.includes(op)) continue;
@@ -64,12 +70,26 @@ class Rehearsal {
     }
   }
 
+  private defers(op: Op): boolean {
+    if (this.waiting.defers(op)) return true;
+    this.fetch(this.waiting.claim(op.args));
+    return false;
+  }
+
+  private fetch(ops: readonly Op[]): void {
+    for (const op of ops) {
+      if (op.kind === 'load') this.guess(op.results);
+      else this.simple(op);
+    }
+  }
+
   /** Verdicts are on the source's own loops, so only launches are fused. */
   private fuses(fusion: Fusion): boolean {
     if (!this.compiler.generatesCode) return false;
-    for (const op of fusion.between) this.simple(op);
+    for (const op of fusion.between) if (!this.defers(op)) this.simple(op);
+    this.fetch(this.waiting.claim(fusion.loops.flatMap(({ args }) => args)));
     const section = this.values.agreeOn(fusion) && this.program.fusedSectionOf(fusion);
-    if (!section || this.section(section, true)) return false;
+    if (!section || this.relay(section, { loop: fusion.fused, members: fusion.loops }, true)) return false;
     this.guess(fusion.loops.flatMap(({ results }) => results));
     return true;
   }
@@ -132,7 +152,7 @@ class Rehearsal {
     const runs = reachable && !(isEmpty && !op.args.slice(0, 2).some((limit) => this.guessed.has(limit)));
     const section = this.program.sectionOf(op);
     if (!section && op.origin) this.findings.verdicts.set(op.origin, KEEPS_ARRAYS);
-    if (!section || this.section(section, runs)) {
+    if (!section || this.relay(section, { loop: op, members: [op] }, runs)) {
       this.guess(op.regions[0].params, op.kind === 'for' ? [args[0], ...initial] : initial);
       this.region(op.regions[0], runs);
     } else if (reachable) for (const { jump } of section.jumps) this.arrivals.get(jump.target)?.push(undefined);
@@ -143,6 +163,18 @@ class Rehearsal {
         isBuffer(type) ? (op.kind === 'for' ? initial[at] : sameType(type)) : convertScalar(1, type as ScalarType),
       ),
     );
+  }
+
+  /** As `section`, with totals passing on the device where they can. */
+  private relay(own: Section, run: Run, reachable: boolean): boolean {
+    if (!reachable) return this.section(own, false);
+    for (const op of own.prelude) if (!this.defers(op)) this.simple(op);
+    const { section, first, cells } = this.waiting.relay(run, own);
+    this.fetch(first);
+    for (const { address } of cells) this.values.bind(address, [this.allocate(address[0], 1), 0]);
+    const descends = this.section(section, true);
+    if (!descends) this.waiting.ran(run, cells);
+    return descends;
   }
 
   /** Tells whether the host would run the section's loop. */

@@ -28,8 +28,8 @@ export type Loan = readonly [owner: DeviceHandle, buffer: DeviceBuffer];
 export interface StreamObservers {
   readonly profiler?: Profiler;
   readonly printer?: ListPrinter;
-  /** Hears of each list once it has run. It may keep the list's scratch buffers, by taking them out of `retired`. */
-  readonly recorder?: { listRan(list: CommandList, retired: Loan[]): void };
+  /** Hears of each list once it has run. It may keep buffers that the lists have used, by taking them out of `retired`. */
+  readonly recorder?: { listRan(list: CommandList, retired: Loan[]): void; keep(retired: Loan[]): void };
 }
 
 /** Past these, waiting costs little, and frees memory and the event loop. */
@@ -125,9 +125,12 @@ export class Stream {
 
   /** Returns a buffer to its pool, once the commands so far have run. */
   retire(device: DeviceHandle, buffer: DeviceBuffer): void {
-    if (this.isIdle) return device.pool.give(buffer);
     this.retired.push([device, buffer]);
     this.retiredBytes += buffer.bytes;
+    if (!this.isIdle) return;
+    this.observers.recorder?.keep(this.retired);
+    if (this.retired.pop()) device.pool.give(buffer);
+    this.retiredBytes = 0;
   }
 
   /** If the work fails, the commands that it gathered still run, so that what is known of each device stays true. */

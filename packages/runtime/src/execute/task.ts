@@ -75,6 +75,8 @@ export interface Step {
 export interface Trace {
   /** The host is about to do what no list of commands can repeat. */
   diverge(): void;
+  /** The host is about to make an array. */
+  allocate(): void;
   /** Takes the place of `select()`. */
   variant(section: Section, sample: LaunchSample, select: () => Variant<Decision>): Variant<Decision>;
   /** Takes the place of `step.run()`. */

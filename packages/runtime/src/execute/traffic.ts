@@ -18,7 +18,10 @@ export interface Traffic {
 }
 
 export const signatureOf = (traffic: readonly Traffic[]): unknown[] =>
-  traffic.flatMap(({ allocation, read, written, covered }) => [allocation, [read, written, covered].join(';')]);
+  traffic.flatMap(({ allocation, read, written, covered }) => [
+    allocation.identity,
+    [read, written, covered].join(';'),
+  ]);
 
 /** For code of which nothing more is known. */
 export function wholeTraffic({ array, access }: ArrayAccess, memory: Memory): Traffic {

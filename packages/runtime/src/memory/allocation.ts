@@ -36,6 +36,8 @@ export interface Snapshot {
 export class Allocation {
   /** Grows whenever its bytes may have changed. */
   changes = 0;
+  /** The same for the arrays that two walks through a task make in the same `role`. */
+  readonly identity: unknown;
   private readonly copies = new Map<DeviceHandle, Copy>();
   private readonly supply: Supply;
   private onHost: Spans;
@@ -46,8 +48,9 @@ export class Allocation {
     readonly memory: ArrayBufferLike,
     readonly start: number,
     readonly end: number,
-    { isBlank = false, supply = new Budget() }: { isBlank?: boolean; supply?: Supply } = {},
+    { isBlank = false, supply = new Budget(), role }: { isBlank?: boolean; supply?: Supply; role?: string } = {},
   ) {
+    this.identity = role ?? this;
     this.isBlank = isBlank;
     this.supply = supply;
     this.onHost = spanning(start, end);

@@ -139,8 +139,8 @@ export class Memory {
   }
 
   /** Adds an array that a kernel has just made. */
-  adoptBlank({ buffer, byteLength }: TypedArray): void {
-    this.byBuffer.set(buffer, [new Allocation(buffer, 0, byteLength, { isBlank: true, supply: this.budget })]);
+  adoptBlank({ buffer, byteLength }: TypedArray, role?: string): void {
+    this.byBuffer.set(buffer, [new Allocation(buffer, 0, byteLength, { isBlank: true, supply: this.budget, role })]);
   }
 
   /** Gives up the allocations of one `ArrayBuffer`. */

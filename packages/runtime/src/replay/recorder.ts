@@ -76,6 +76,7 @@ export class Recorder {
     this.walks.set(task, walk);
     return {
       diverge: () => this.spoil(),
+      allocate() {},
       variant: (section, sample, select) => {
         const variant = select();
         if (!this.isSpoilt)
@@ -91,14 +92,20 @@ export class Recorder {
 
   listRan(list: CommandList, retired: Loan[]): void {
     this.commandCount += list.commands.length;
-    for (const [, { bytes }] of retired) this.scratchBytes += bytes;
-    if (this.commandCount > MAX_COMMANDS || this.scratchBytes > MAX_SCRATCH_BYTES) this.spoil();
+    if (this.commandCount > MAX_COMMANDS) this.spoil();
     if (this.isSpoilt) return;
     // The host has nothing to do between two lists for one device, unless the first can fault.
     const last = this.lists.at(-1);
     const joins = last?.device === list.device && !last.reports.some(({ layout }) => layout.mayFault);
     this.lists.push({ ...(joins ? joined(this.lists.pop()!, list) : list), state: this.state() });
-    this.scratch.push(...retired.splice(0));
+    this.keep(retired);
+  }
+
+  keep(retired: Loan[]): void {
+    if (this.lists.length === 0) return;
+    for (const [, { bytes }] of retired) this.scratchBytes += bytes;
+    if (this.scratchBytes > MAX_SCRATCH_BYTES) this.spoil();
+    if (!this.isSpoilt) this.scratch.push(...retired.splice(0));
   }
 
   /** For an execution that ended well. One that made or freed an array's buffer cannot be repeated. */

@@ -34,6 +34,7 @@ export function retrace(task: PreparedTask, { choices, steps }: Walk, memory: Me
     diverge() {
       throw DIVERGED;
     },
+    allocate() {},
     variant(section, sample) {
       const choice = choices.at(chosen++);
       if (choice?.section !== section || choice.layout !== layoutOf(sample)) throw DIVERGED;

@@ -16,7 +16,11 @@ export interface Stride extends Pick<StridedPlan, 'lanes' | 'unroll'> {
   readonly threads: Value;
 }
 
-export const identitiesFor = (loop: ParallelLoop, { lanes, unroll }: Pick<Stride, 'lanes' | 'unroll'>, most = Infinity): Values =>
+export const identitiesFor = (
+  loop: ParallelLoop,
+  { lanes, unroll }: Pick<Stride, 'lanes' | 'unroll'>,
+  most = Infinity,
+): Values =>
   Array.from({ length: Math.min(lanes * unroll, loop.updates ? most : Infinity) }, () => loop.identities).flat();
 
 export const combineSets = (loop: ParallelLoop, all: Values): Values =>

@@ -175,7 +175,17 @@ class RowWriter {
     const { build, plan, team } = this;
     const count = unsigned(build, build.op('max', loop.counts[0], 0));
     const stride = { ...plan, thread: team.member, threads: build.constant('u32', plan.size) };
-    return combineSets(loop, strideAlong(build, loop, [[], count], stride, identitiesFor(loop, plan, Math.ceil(MOST_ACCUMULATORS / loop.types.length)), rewrite));
+    return combineSets(
+      loop,
+      strideAlong(
+        build,
+        loop,
+        [[], count],
+        stride,
+        identitiesFor(loop, plan, Math.ceil(MOST_ACCUMULATORS / loop.types.length)),
+        rewrite,
+      ),
+    );
   }
 
   /** Every chunk is written out, so that its elements can be values. */

@@ -45,6 +45,16 @@ export const loopSequences = [
     args: (n) => [wholeFloats(n)],
   }),
   agrees({
+    name: 'each loop uses the totals of the one before',
+    kernel: (a: Float32Array) => {
+      let [peak, sum] = [-Infinity, 0];
+      for (const x of a) peak = Math.max(peak, x);
+      for (let i = 0; i < a.length; i++) sum += a[i] = (peak - a[i]) % 16;
+      for (let i = 0; i < a.length; i++) a[i] += sum > peak ? sum / 4 : -peak;
+    },
+    args: (n) => [wholeFloats(n)],
+  }),
+  agrees({
     name: 'time steps that swap buffers',
     kernel: (first: Int32Array, second: Int32Array, steps: number) => {
       let [current, next] = [first, second];

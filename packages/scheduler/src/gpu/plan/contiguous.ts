@@ -78,7 +78,12 @@ export function findVectors(
 }
 
 /** As `findVectors`, where it pays. Stores left narrow would each fill only a part of what a subgroup writes at once. */
-export function findWholeVectors(analysis: Analysis, loops: readonly Parallel[], vectorBytes: number, leastBytes = 0): Vectors {
+export function findWholeVectors(
+  analysis: Analysis,
+  loops: readonly Parallel[],
+  vectorBytes: number,
+  leastBytes = 0,
+): Vectors {
   const bodies = loops.map(({ regions }) => allOps(regions[0].ops));
   const stores = bodies.flat().filter(({ kind }) => kind === 'store');
   const walkers = loops.flatMap((loop) => walkersAmong(analysis, loop.regions[0].ops, loop, countersOf(loop).at(-1)!));

@@ -170,7 +170,12 @@ class TeamPlanner {
 
     const longest = Math.max(...loops.map(({ regions }) => sizeOfCode(regions[0].ops)));
     const most = loops.some(({ regions }) => someOp(regions[0].ops, isLoop)) ? 1 : 8;
-    const unrolled = Math.min((onlyReads ? UNROLLED_OPS.reading : UNROLLED_OPS.other) / longest / lanes, trips / size / lanes, Math.max(16 / lanes, onlyReads ? 4 : 1), most);
+    const unrolled = Math.min(
+      (onlyReads ? UNROLLED_OPS.reading : UNROLLED_OPS.other) / longest / lanes,
+      trips / size / lanes,
+      Math.max(16 / lanes, onlyReads ? 4 : 1),
+      most,
+    );
     const unroll = choices.pick('unroll', powerOfTwoBelow(Math.max(unrolled, 1)), [1, 2, 4, 8]);
     // Given more registers, the vendor's compiler spends them on early loads, and too few rows are in flight.
     const words = kept.reduce((all, [{ args }]) => all + (args[0].type.includes('64') ? 2 : 1), 0);
