@@ -126,7 +126,7 @@ describe('inner loops', () => {
     expect(scheduleOf(viaTemporary, [square(), square(), N])).toMatch(/sharing its inner loops.*kept in registers/);
   });
 
-  it.each([2048, 2052])('of %i bytes beside floats take eight at a time', (n) => {
+  it.each([1024, 1028])('of %i bytes beside floats take eight at a time', (n) => {
     function quantised(weights, x, out) {
       for (let i = 0; i < out.length; i++) {
         let [total, largest] = [0, -Infinity];
@@ -137,7 +137,7 @@ describe('inner loops', () => {
         out[i] = total + largest;
       }
     }
-    const args = () => [Int8Array.from(floats(300 * n, 3)), floats(n), new Float32Array(300)];
+    const args = () => [Int8Array.from(floats(260 * n, 3)), floats(n), new Float32Array(260)];
     const { report } = runAgainstNode(quantised, args, { device: 'h100', tune: { teamSize: 32 } });
     expect(report.launches[0].schedule).toMatch(/a subgroup for each.*8 at a time/);
   });

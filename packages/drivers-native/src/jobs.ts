@@ -37,7 +37,7 @@ export class JobQueue {
   readonly #mayPoll: boolean;
   #busySince = 0;
   #wasBrief = true;
-  #poller?: NodeJS.Immediate;
+  #isPolling = false;
 
   /** `mayPoll` is for a device that does not need the host's cores. */
   constructor(owner: Owner, mayPoll: boolean) {
@@ -54,13 +54,13 @@ export class JobQueue {
     busyQueues.add(this);
     if (this.#background.push(job) > 1) return;
     this.#busySince = performance.now();
-    if (this.#mayPoll && this.#wasBrief) this.#poller ??= setImmediate(this.#poll);
+    if (this.#mayPoll && this.#wasBrief && !this.#isPolling) this.#pollAgain();
   }
 
-  readonly #poll = (): void => {
-    this.completeFinished();
-    this.#poller = this.#background.length > 0 && this.#isBrief() ? setImmediate(this.#poll) : undefined;
-  };
+  #pollAgain(): void {
+    this.#isPolling = this.#background.length > 0 && this.#isBrief();
+    if (this.#isPolling) setImmediate(() => (this.completeFinished(), this.#pollAgain()));
+  }
 
   #isBrief(): boolean {
     return performance.now() - this.#busySince < BRIEF_MS;
