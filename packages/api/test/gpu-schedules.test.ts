@@ -126,7 +126,7 @@ describe('inner loops', () => {
     expect(scheduleOf(viaTemporary, [square(), square(), N])).toMatch(/sharing its inner loops.*kept in registers/);
   });
 
-  it.each([1024, 1028])('of %i bytes beside floats take eight at a time', (n) => {
+  it.each([1032, 1028])('of %i bytes beside floats take eight at a time', (n) => {
     function quantised(weights, x, out) {
       for (let i = 0; i < out.length; i++) {
         let [total, largest] = [0, -Infinity];
