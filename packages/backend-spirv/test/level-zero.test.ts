@@ -55,9 +55,18 @@ describe.runIf(wantsLevelZero)('Level Zero on its stand-in', () => {
     it('a job that fails, and runs the next', async () => {
       const submit = () => connection.submit([upload(connection.allocate(16), Int32Array.of(1))], true).settle();
       breakCall('zeCommandQueueExecuteCommandLists');
-      await expect(submit()).rejects.toThrow(failure('DRIVER_FAILURE', /DEVICE_LOST/));
+      await expect(submit()).rejects.toThrow(failure('DRIVER_FAILURE', /ERROR_UNKNOWN/));
       breakCall(undefined);
       expect(await submit()).toHaveLength(1);
+    });
+
+    it('a device that is lost, for good', () => {
+      const doomed = driver.open(0);
+      const commands = [upload(doomed.allocate(16), Int32Array.of(1))];
+      for (const broken of ['the device', undefined]) {
+        breakCall(broken);
+        expect(() => doomed.submit(commands, false).wait()).toThrow(failure('DRIVER_FAILURE', /LOST.*\n.*is lost/));
+      }
     });
   });
 });

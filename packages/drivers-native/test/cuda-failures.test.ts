@@ -110,6 +110,22 @@ describe.runIf(hasToolchain)('the CUDA driver', () => {
     expect(failureOf(useEverything)).toMatchObject({ code, message: expect.stringContaining(text) });
   });
 
+  it('gives the first cause for all that follows a fault, and goes on after any other failure', async () => {
+    const connection = startDriver(subject).open(0);
+    const buffer = connection.allocate(16);
+    const send = () => connection.submit([upload(buffer, new Uint8Array(16))], false);
+    failIn('cuStreamSynchronize', 1);
+    expect(failureOf(() => send().wait()).message).not.toContain('lost');
+    failIn('cuStreamSynchronize', 700);
+    const { message } = failureOf(() => send().wait());
+    expect(message).toMatch(/cuStreamSynchronize failed with CUDA_ERROR_ILLEGAL_ADDRESS.*\nThe device is lost/);
+    failIn('cuMemFree_v2', 700);
+    await expect(send().settle()).rejects.toMatchObject({ code: 'DRIVER_FAILURE', message });
+    buffer.free();
+    expect(failureOf(() => connection.allocate(16)).message).toBe(message);
+    expect(failureOf(() => connection.load(subject.artifact, []).wait()).message).toBe(message);
+  });
+
   it('waits for the commands before one that fails, since they use host memory', () => {
     failIn('cuLaunchKernel', 700);
     expect(callsDuring(() => failureOf(useEverything)).slice(-2)).toEqual(['cuLaunchKernel', 'cuStreamSynchronize']);

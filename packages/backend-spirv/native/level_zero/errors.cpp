@@ -13,6 +13,9 @@ ErrorCode codeOf(Result result) {
       return ErrorCode::OutOfMemory;
     case ZE_RESULT_ERROR_INVALID_GROUP_SIZE_DIMENSION:
       return ErrorCode::DeviceLimit;
+    case ZE_RESULT_ERROR_DEVICE_LOST:
+    case ZE_RESULT_ERROR_DEVICE_REQUIRES_RESET:
+      return ErrorCode::DeviceLost;
     default:
       return ErrorCode::DriverFailure;
   }

@@ -124,8 +124,13 @@ void Batch::submit() {
   info.commandBufferCount = 1;
   info.pCommandBuffers = &commands_;
   call(api_.submit, queue_, 1u, &info, fence_.get());
-  call(api_.waitForFences, context_.device(), 1u, &fence_.get(), Bool{true}, UINT64_MAX);
-  call(api_.resetFences, context_.device(), 1u, &fence_.get());
+  try {
+    call(api_.waitForFences, context_.device(), 1u, &fence_.get(), Bool{true}, UINT64_MAX);
+    call(api_.resetFences, context_.device(), 1u, &fence_.get());
+  } catch (const DeviceError& failure) {
+    // The commands may still be running, or the fence be signalled, so a later wait would prove nothing.
+    throw DeviceError(failure.what(), ErrorCode::DeviceLost);
+  }
   for (const Delivery& delivery : deliveries_) std::memcpy(delivery.host, delivery.staged, delivery.bytes);
 }
 

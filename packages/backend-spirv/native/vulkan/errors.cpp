@@ -23,6 +23,7 @@ DeviceError error(const char* call, Result result) {
   const auto found = names.find(result);
   ErrorCode code = ErrorCode::DriverFailure;
   if (result == VK_ERROR_INCOMPATIBLE_DRIVER) code = ErrorCode::NoSuchDevice;
+  if (result == VK_ERROR_DEVICE_LOST) code = ErrorCode::DeviceLost;
   if (result == VK_ERROR_OUT_OF_HOST_MEMORY || result == VK_ERROR_OUT_OF_DEVICE_MEMORY ||
       result == VK_ERROR_TOO_MANY_OBJECTS) {
     code = ErrorCode::OutOfMemory;

@@ -26,6 +26,7 @@ constexpr Result VK_SUCCESS = 0;
 constexpr Result VK_ERROR_OUT_OF_HOST_MEMORY = -1;
 constexpr Result VK_ERROR_OUT_OF_DEVICE_MEMORY = -2;
 constexpr Result VK_ERROR_INITIALIZATION_FAILED = -3;
+constexpr Result VK_ERROR_DEVICE_LOST = -4;
 constexpr Result VK_ERROR_INCOMPATIBLE_DRIVER = -9;
 constexpr Result VK_ERROR_TOO_MANY_OBJECTS = -10;
 

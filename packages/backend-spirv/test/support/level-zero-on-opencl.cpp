@@ -339,7 +339,8 @@ ze_result_t zeGetCommandQueueProcAddrTable(ze_api_version_t, ze_command_queue_dd
     return kSuccess;
   };
   table->pfnExecuteCommandLists = [](auto target, auto count, auto lists, auto) {
-    if (isBroken("zeCommandQueueExecuteCommandLists")) return ZE_RESULT_ERROR_DEVICE_LOST;
+    if (isBroken("zeCommandQueueExecuteCommandLists")) return ZE_RESULT_ERROR_UNKNOWN;
+    if (isBroken("the device")) return ZE_RESULT_ERROR_DEVICE_LOST;
     if (count != 1 || !lists[0]->isClosed) return ZE_RESULT_ERROR_INVALID_ARGUMENT;
     for (const auto& steps : lists[0]->betweenBarriers) {
       target->pending.insert(target->pending.end(), steps.rbegin(), steps.rend());

@@ -81,14 +81,14 @@ class Connection : public Napi::ObjectWrap<Connection> {
 
   Napi::Value allocate(const Napi::CallbackInfo& info) {
     const size_t bytes = readSize(info[0], "a size");
-    device_->releaseError.rethrow();
-    std::shared_ptr<Buffer> buffer;
-    try {
-      buffer = device_->allocate(bytes);
-    } catch (const DeviceError& error) {
-      if (error.code != ErrorCode::OutOfMemory || !queue_->awaitDiscarded()) throw;
-      buffer = device_->allocate(bytes);
-    }
+    std::shared_ptr<Buffer> buffer = device_->attempt([&] {
+      try {
+        return device_->allocate(bytes);
+      } catch (const DeviceError& error) {
+        if (error.code != ErrorCode::OutOfMemory || !queue_->awaitDiscarded()) throw;
+        return device_->allocate(bytes);
+      }
+    });
     return Napi::Value::From(info.Env(), buffers_.add(std::move(buffer)));
   }
 
@@ -115,15 +115,13 @@ class Connection : public Napi::ObjectWrap<Connection> {
     Program program{readCode(info[0]), readArray(info[1], readString), readArray(info[2], readEntryPoint),
                     !info[0].IsString()};
     return begin(readBoolean(info[3]), [device = device_.get(), program = std::move(program)]() -> JobResult {
-      device->releaseError.rethrow();
-      return device->load(program);
+      return device->attempt([&] { return device->load(program); });
     });
   }
 
   Napi::Value planCall(const Napi::CallbackInfo& info) {
     return begin(readBoolean(info[1]), [device = device_.get(), request = readLibraryRequest(info[0])]() -> JobResult {
-      device->releaseError.rethrow();
-      return Kernels{device->planCall(request)};
+      return Kernels{device->attempt([&] { return device->planCall(request); })};
     });
   }
 
@@ -149,9 +147,10 @@ class Connection : public Napi::ObjectWrap<Connection> {
   Napi::Value beginCommands(bool background, Body&& body) {
     return begin(background,
                  [device = device_.get(), pins = std::exchange(newPins_, {}), body = std::forward<Body>(body)] {
-                   device->releaseError.rethrow();
-                   for (const auto& pin : pins) pin->registration = device->pin(pin->range.data, pin->range.bytes);
-                   return body();
+                   return device->attempt([&] {
+                     for (const auto& pin : pins) pin->registration = device->pin(pin->range.data, pin->range.bytes);
+                     return body();
+                   });
                  });
   }
 

@@ -162,8 +162,24 @@ class Device {
   };
   virtual Abilities abilities() const { return {}; }
 
+  // All work goes through this. A lost device is given no more, since Vulkan may say that such work succeeded.
+  template <typename Work>
+  auto attempt(Work&& work) {
+    loss_.rethrowAndKeep();
+    try {
+      releaseError.rethrow();
+      return work();
+    } catch (const DeviceError& error) {
+      if (error.code == ErrorCode::DeviceLost) loss_.capture([] { throw; });
+      throw;
+    }
+  }
+
   // A failure to release a handle.
   DeferredError releaseError;
+
+ private:
+  DeferredError loss_;
 };
 
 // What the vendor says of a device. TypeScript makes a Target of it.

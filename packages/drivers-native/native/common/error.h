@@ -8,8 +8,8 @@
 
 namespace squall {
 
-// The codes of JavaScript's DeviceError.
-enum class ErrorCode { NoSuchDevice, OutOfMemory, DriverFailure, DeviceLimit, BadBackend };
+// The codes of JavaScript's DeviceError, where DeviceLost is a driver's failure after which the device is of no use.
+enum class ErrorCode { NoSuchDevice, OutOfMemory, DriverFailure, DeviceLimit, BadBackend, DeviceLost };
 
 class DeviceError : public std::runtime_error {
  public:
@@ -42,6 +42,11 @@ class DeferredError {
   void rethrow() {
     std::lock_guard lock(mutex_);
     if (error_) std::rethrow_exception(std::exchange(error_, nullptr));
+  }
+
+  void rethrowAndKeep() {
+    std::lock_guard lock(mutex_);
+    if (error_) std::rethrow_exception(error_);
   }
 
  private:

@@ -20,6 +20,8 @@ inline const char* nameOf(ErrorCode code) {
       return "DEVICE_LIMIT";
     case ErrorCode::BadBackend:
       return "BAD_BACKEND";
+    case ErrorCode::DeviceLost:
+      return "DEVICE_LOST";
     case ErrorCode::DriverFailure:
       break;
   }

@@ -34,6 +34,18 @@ constexpr Result CUDA_ERROR_STUB_LIBRARY = 34;
 constexpr Result CUDA_ERROR_NO_DEVICE = 100;
 constexpr Result CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES = 701;
 
+// After any of these, the context fails every call until the process ends.
+constexpr Result CUDA_ERROR_ILLEGAL_ADDRESS = 700;
+constexpr Result CUDA_ERROR_LAUNCH_TIMEOUT = 702;
+constexpr Result CUDA_ERROR_ASSERT = 710;
+constexpr Result CUDA_ERROR_HARDWARE_STACK_ERROR = 714;
+constexpr Result CUDA_ERROR_ILLEGAL_INSTRUCTION = 715;
+constexpr Result CUDA_ERROR_MISALIGNED_ADDRESS = 716;
+constexpr Result CUDA_ERROR_INVALID_ADDRESS_SPACE = 717;
+constexpr Result CUDA_ERROR_INVALID_PC = 718;
+constexpr Result CUDA_ERROR_LAUNCH_FAILED = 719;
+constexpr Result CUDA_ERROR_MPS_CLIENT_TERMINATED = 810;
+
 constexpr int CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK = 1;
 constexpr int CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_X = 2;
 constexpr int CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_Y = 3;

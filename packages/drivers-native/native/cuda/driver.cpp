@@ -17,6 +17,17 @@ ErrorCode classify(Result result) {
       return ErrorCode::NoSuchDevice;
     case CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES:
       return ErrorCode::DeviceLimit;
+    case CUDA_ERROR_ILLEGAL_ADDRESS:
+    case CUDA_ERROR_LAUNCH_TIMEOUT:
+    case CUDA_ERROR_ASSERT:
+    case CUDA_ERROR_HARDWARE_STACK_ERROR:
+    case CUDA_ERROR_ILLEGAL_INSTRUCTION:
+    case CUDA_ERROR_MISALIGNED_ADDRESS:
+    case CUDA_ERROR_INVALID_ADDRESS_SPACE:
+    case CUDA_ERROR_INVALID_PC:
+    case CUDA_ERROR_LAUNCH_FAILED:
+    case CUDA_ERROR_MPS_CLIENT_TERMINATED:
+      return ErrorCode::DeviceLost;
     default:
       return ErrorCode::DriverFailure;
   }
