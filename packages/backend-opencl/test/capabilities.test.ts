@@ -1,6 +1,6 @@
-// How the driver's answers change the code. The masked conformance runs check that such code is right.
+// What follows from the driver's answers. The masked conformance runs check that the code is right.
 import { accelerate, offlineDevice, parallel, type AccelerateOptions } from '@squall/api';
-import { beforeEach, describe, expect, it } from 'vitest';
+import { beforeEach, describe, expect, it, vi } from 'vitest';
 import { backend } from '../src/index.js';
 import { mask, MASKS } from './support/masks.js';
 import { isExpected, usePocl } from './support/platforms.js';
@@ -27,6 +27,42 @@ describe.runIf(isPresent || isExpected('opencl'))('a device', () => {
   it('is left out with OpenCL C 1.1', () => {
     mask({ VERSION: 'OpenCL 1.1', OPENCL_C_VERSION: 'OpenCL C 1.1 ' });
     expect(backend.driver).toThrow(/has OpenCL C 1.1, and Squall needs 1.2/);
+  });
+
+  it.each([
+    [4, /has no NaN or infinities/],
+    [2, /does not round to the nearest/],
+  ])('is left out if its floats have only the feature %i', (floats, reason) => {
+    mask({ PROFILE: 'EMBEDDED_PROFILE', SINGLE_FP_CONFIG: floats });
+    expect(backend.driver).toThrow(reason);
+  });
+
+  it("has failed if a command's event says so, although clFinish succeeds", ({ onTestFinished }) => {
+    onTestFinished(() => void vi.stubEnv('MASK_EVENT_STATUS', undefined));
+    const connection = backend.driver!().open(0);
+    const buffer = connection.allocate(16);
+    vi.stubEnv('MASK_EVENT_STATUS', '-5');
+    const job = connection.submit([{ kind: 'clear', buffer, offset: 0, bytes: 16 }], false);
+    expect(() => job.wait()).toThrow(/failed with CL_OUT_OF_RESOURCES/);
+    vi.stubEnv('MASK_EVENT_STATUS', '-4');
+    expect(() => connection.allocate(16)).toThrow(expect.objectContaining({ code: 'OUT_OF_MEMORY' }));
+  });
+
+  it('is given no upload of memory that it has yet to download to', () => {
+    const connection = backend.driver!().open(0);
+    const [first, second] = [connection.allocate(16), connection.allocate(16)];
+    const [relay, result] = [new Uint8Array(4), new Uint8Array(2)];
+    const job = connection.submit(
+      [
+        { kind: 'upload', buffer: first, offset: 0, host: Uint8Array.of(1, 2, 3, 4) },
+        { kind: 'download', buffer: first, offset: 0, host: relay },
+        { kind: 'upload', buffer: second, offset: 0, host: relay.subarray(2) },
+        { kind: 'download', buffer: second, offset: 0, host: result },
+      ],
+      false,
+    );
+    job.wait();
+    expect([...result]).toEqual([3, 4]);
   });
 
   it("gets Squall's square root if its own is inexact, unless precision is 'fast'", () => {

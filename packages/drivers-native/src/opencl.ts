@@ -11,6 +11,9 @@ interface OpenclProperties {
   readonly hasCompiler: 0 | 1;
   readonly profile: string;
   readonly extensions: string;
+  /** And NaN. */
+  readonly infinities: 0 | 1;
+  readonly roundsToNearest: 0 | 1;
   readonly fma: 0 | 1;
   readonly correctlyRounded: 0 | 1;
   /** Of f32. */
@@ -65,6 +68,12 @@ function describe(device: OpenclProperties): DeviceInfo {
   };
 }
 
+/** The embedded profile allows both. */
+function objectionToFloats({ infinities, roundsToNearest }: OpenclProperties): string | undefined {
+  if (!infinities) return 'has no NaN or infinities';
+  return roundsToNearest ? undefined : 'does not round to the nearest float';
+}
+
 const OPENCL: Vendor<OpenclProperties> = {
   name: 'OpenCL',
   addon: 'opencl',
@@ -75,6 +84,7 @@ const OPENCL: Vendor<OpenclProperties> = {
     darwin: ['/System/Library/Frameworks/OpenCL.framework/OpenCL'],
   },
   remedy: "Install your GPU's OpenCL driver or PoCL (pocl-opencl-icd on Debian)",
+  objectionTo: objectionToFloats,
   describe,
   compilerFlags: () => [],
 };
@@ -86,9 +96,10 @@ const OPENCL: Vendor<OpenclProperties> = {
 export function openclDriver(): Driver {
   return createDriver({
     ...OPENCL,
-    objectionTo({ hasCompiler, language }) {
+    objectionTo(device) {
+      const { hasCompiler, language } = device;
       if (!hasCompiler) return 'has no compiler, and takes only binaries';
-      return language < 'OpenCL C 1.2' ? `has ${language.trim()}, and Squall needs 1.2` : undefined;
+      return language < 'OpenCL C 1.2' ? `has ${language.trim()}, and Squall needs 1.2` : objectionToFloats(device);
     },
     compilerFlags: ({ target }) => [
       '-cl-std=CL1.2',

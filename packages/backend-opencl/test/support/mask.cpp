@@ -1,11 +1,15 @@
 // Makes an OpenCL device pass for a lesser one, and holds its callers to that. The other functions are the loader's.
 //
-// Each MASK_<query> variable, such as MASK_CL_DEVICE_TYPE, replaces the answer to that query.
+// Each MASK_<query> variable, such as MASK_CL_DEVICE_TYPE, replaces the answer to that query. MASK_EVENT_STATUS is
+// how every command has ended.
 #include <CL/cl.h>
 #include <dlfcn.h>
 #include <regex.h>
 #include <stdlib.h>
 #include <string.h>
+
+#include <utility>
+#include <vector>
 
 #define ORIGINAL(name) reinterpret_cast<decltype(&name)>(dlsym(RTLD_NEXT, #name))
 
@@ -57,14 +61,22 @@ bool needsWhatIsMasked(const char* source) {
   return lacks("MASK_CL_DEVICE_COMPILER_AVAILABLE", "1");
 }
 
+bool isBefore(const char* version) {
+  return getenv("MASK_CL_DEVICE_VERSION") && strcmp(getenv("MASK_CL_DEVICE_VERSION"), version) < 0;
+}
+
 // A real loader would call through a null pointer.
 void requireVersion12() {
-  if (getenv("MASK_CL_DEVICE_VERSION") && strcmp(getenv("MASK_CL_DEVICE_VERSION"), "OpenCL 1.2") < 0) abort();
+  if (isBefore("OpenCL 1.2")) abort();
 }
+
+// The host memory of the reads that this thread has not waited for, which may not be used yet.
+thread_local std::vector<std::pair<const char*, const char*>> unfinishedReads;
 
 }  // namespace
 
 cl_int clGetDeviceInfo(cl_device_id device, cl_device_info id, size_t room, void* answer, size_t* size) {
+  if (id == CL_DEVICE_OPENCL_C_VERSION && isBefore("OpenCL 1.1")) return CL_INVALID_VALUE;
   for (const Query& query : kQueries) {
     const char* text = query.id == id ? getenv(query.variable) : nullptr;
     if (!text) continue;
@@ -99,6 +111,32 @@ cl_int clEnqueueFillBuffer(cl_command_queue queue, cl_mem buffer, const void* pa
                            size_t offset, size_t bytes, cl_uint count, const cl_event* after, cl_event* event) {
   requireVersion12();
   return ORIGINAL(clEnqueueFillBuffer)(queue, buffer, pattern, patternBytes, offset, bytes, count, after, event);
+}
+
+cl_int clEnqueueReadBuffer(cl_command_queue queue, cl_mem buffer, cl_bool blocks, size_t offset, size_t bytes,
+                           void* host, cl_uint count, const cl_event* after, cl_event* event) {
+  unfinishedReads.emplace_back(static_cast<char*>(host), static_cast<char*>(host) + bytes);
+  return ORIGINAL(clEnqueueReadBuffer)(queue, buffer, blocks, offset, bytes, host, count, after, event);
+}
+
+cl_int clEnqueueWriteBuffer(cl_command_queue queue, cl_mem buffer, cl_bool blocks, size_t offset, size_t bytes,
+                            const void* host, cl_uint count, const cl_event* after, cl_event* event) {
+  for (const auto& [start, end] : unfinishedReads) {
+    if (host < end && start < static_cast<const char*>(host) + bytes) return CL_INVALID_HOST_PTR;
+  }
+  return ORIGINAL(clEnqueueWriteBuffer)(queue, buffer, blocks, offset, bytes, host, count, after, event);
+}
+
+cl_int clFinish(cl_command_queue queue) {
+  unfinishedReads.clear();
+  return ORIGINAL(clFinish)(queue);
+}
+
+cl_int clGetEventInfo(cl_event event, cl_event_info id, size_t room, void* answer, size_t* size) {
+  const char* status = id == CL_EVENT_COMMAND_EXECUTION_STATUS ? getenv("MASK_EVENT_STATUS") : nullptr;
+  if (!status) return ORIGINAL(clGetEventInfo)(event, id, room, answer, size);
+  *static_cast<cl_int*>(answer) = atoi(status);
+  return CL_SUCCESS;
 }
 
 cl_int clGetKernelArgInfo(cl_kernel kernel, cl_uint index, cl_kernel_arg_info id, size_t room, void* answer,

@@ -48,7 +48,6 @@ export const MASKS = {
     NAME: 'A board',
     TYPE: TYPE.accelerator,
     VERSION: 'OpenCL 1.0',
-    OPENCL_C_VERSION: 'OpenCL C 1.0 ',
     PROFILE: 'EMBEDDED_PROFILE',
     EXTENSIONS: 'cles_khr_int64',
     SINGLE_FP_CONFIG: LEAST_FLOATS,

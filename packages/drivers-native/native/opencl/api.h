@@ -40,6 +40,8 @@ constexpr Flags CL_DEVICE_TYPE_CPU = 2;
 constexpr Flags CL_DEVICE_TYPE_GPU = 4;
 constexpr Flags CL_DEVICE_TYPE_ALL = 0xFFFFFFFF;
 constexpr Flags CL_FP_DENORM = 1;
+constexpr Flags CL_FP_INF_NAN = 2;
+constexpr Flags CL_FP_ROUND_TO_NEAREST = 4;
 constexpr Flags CL_FP_FMA = 32;
 constexpr Flags CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT = 128;
 constexpr Flags CL_QUEUE_PROFILING_ENABLE = 2;
@@ -78,8 +80,13 @@ constexpr Uint CL_KERNEL_ARG_ADDRESS_PRIVATE = 0x119E;
 constexpr Uint CL_KERNEL_WORK_GROUP_SIZE = 0x11B0;
 constexpr Uint CL_KERNEL_COMPILE_WORK_GROUP_SIZE = 0x11B1;
 constexpr Uint CL_KERNEL_LOCAL_MEM_SIZE = 0x11B2;
+constexpr Uint CL_EVENT_COMMAND_EXECUTION_STATUS = 0x11D3;
 constexpr Uint CL_PROFILING_COMMAND_START = 0x1282;
 constexpr Uint CL_PROFILING_COMMAND_END = 0x1283;
+
+// Answers to CL_DEVICE_VENDOR_ID.
+constexpr Uint kAmd = 0x1002;
+constexpr Uint kNvidia = 0x10DE;
 
 // The last three parameters are the room for the answer, the answer and its size.
 template <typename... Subject>
@@ -102,6 +109,7 @@ struct Api : Library {
   Symbol<Queue(Context, DeviceId, Flags, Status*)> createQueue = required("clCreateCommandQueue");
   Symbol<Status(Queue)> finish = required("clFinish");
   Symbol<Status(Queue)> releaseQueue = required("clReleaseCommandQueue");
+  Symbol<Query<Event>> getEventInfo = required("clGetEventInfo");
   Symbol<Query<Event>> getProfilingInfo = required("clGetEventProfilingInfo");
   Symbol<Status(Event)> releaseEvent = required("clReleaseEvent");
 
@@ -171,6 +179,11 @@ std::string queryText(const Symbol<Signature>& symbol, Args... args) {
   std::vector<char> text = queryList<char>(symbol, args...);
   text.push_back('\0');
   return text.data();
+}
+
+// FPGAs are as old as 1.0. The loader would call through a null pointer for a function that a driver lacks.
+inline bool isBefore(const Api& api, DeviceId id, const std::string& version) {
+  return queryText(api.getDeviceInfo, id, CL_DEVICE_VERSION) < "OpenCL " + version;
 }
 
 }  // namespace squall::opencl

@@ -1,34 +1,17 @@
-// Runs work on one OpenCL device.
+// Allocates and compiles on one OpenCL device.
 #include "opencl/device.h"
 
 #include <algorithm>
 #include <array>
 #include <optional>
 
-#include "common/owned.h"
 #include "common/signal_guard.h"
+#include "opencl/command_queue.h"
 
 namespace squall::opencl {
 namespace {
 
-struct OpenclBuffer : Buffer {
-  OpenclBuffer(size_t bytes, Owned<Memory> memory) : Buffer(bytes), memory(std::move(memory)) {}
-
-  Owned<Memory> memory;
-};
-
-const Memory& memoryOf(const Buffer& buffer) { return static_cast<const OpenclBuffer&>(buffer).memory.get(); }
-
-// OpenCL cannot be asked how many groups a compute unit holds, so these are estimates.
-struct UnitCapacity {
-  size_t workItems;
-  size_t groups;
-  uint64_t localMemoryBytes;
-};
-
 UnitCapacity estimateCapacity(const Api& api, DeviceId id) {
-  constexpr Uint kNvidia = 0x10DE;
-  constexpr Uint kAmd = 0x1002;
   const auto vendor = query<Uint>(api.getDeviceInfo, id, CL_DEVICE_VENDOR_ID);
   const auto maxGroupSize = query<size_t>(api.getDeviceInfo, id, CL_DEVICE_MAX_WORK_GROUP_SIZE);
   const auto groupMemory = query<uint64_t>(api.getDeviceInfo, id, CL_DEVICE_LOCAL_MEM_SIZE);
@@ -38,59 +21,32 @@ UnitCapacity estimateCapacity(const Api& api, DeviceId id) {
   return {vendor == kAmd ? 2048 : maxGroupSize, 16, groupMemory};
 }
 
-struct OpenclKernel : Kernel {
-  OpenclKernel(const Api& api, const EntryPoint& entry, size_t maxGroupSize, Owned<KernelId> id, UnitCapacity unit,
-               uint64_t localMemoryBytes)
-      : Kernel(entry, maxGroupSize), api(api), id(std::move(id)), unit(unit), localMemoryBytes(localMemoryBytes) {}
-
-  size_t residentGroups(size_t groupSize) const override {
-    const uint64_t byMemory = unit.localMemoryBytes / std::max<uint64_t>(localMemoryBytes, 1);
-    return std::min({unit.workItems / groupSize, unit.groups, static_cast<size_t>(byMemory)});
-  }
-
-  std::string binary() const override {
-    const auto program = query<ProgramId>(api.getKernelInfo, id.get(), CL_KERNEL_PROGRAM);
-    std::string bytes(query<size_t>(api.getProgramInfo, program, CL_PROGRAM_BINARY_SIZES), '\0');
-    char* data = bytes.data();
-    if (!bytes.empty()) call(api.getProgramInfo, program, CL_PROGRAM_BINARIES, sizeof data, &data, nullptr);
-    return bytes;
-  }
-
-  const Api& api;
-  Owned<KernelId> id;
-  UnitCapacity unit;
-  uint64_t localMemoryBytes;
-  std::array<uint32_t, 3> lastGroupSize{};
-};
-
 class OpenclDevice : public Device {
  public:
   OpenclDevice(const Api& api, Platform platform, DeviceId id)
       : api_(api),
         id_(id),
         isCpu_(query<Flags>(api.getDeviceInfo, id, CL_DEVICE_TYPE) & CL_DEVICE_TYPE_CPU),
-        isBefore12_(queryText(api.getDeviceInfo, id, CL_DEVICE_VERSION) < "OpenCL 1.2"),
+        isBefore12_(isBefore(api, id, "1.2")),
         unit_(estimateCapacity(api, id)),
         context_(createContext(platform)),
-        plainQueue_(createQueue(0)),
-        timedQueue_(createQueue(CL_QUEUE_PROFILING_ENABLE)),
-        allocationQueue_(createQueue(0)) {}
+        plainQueue_(api_, context_.get(), id, false, releaseError),
+        timedQueue_(api_, context_.get(), id, true, releaseError),
+        allocationQueue_(api_, context_.get(), id, false, releaseError) {}
 
   std::shared_ptr<Buffer> allocate(size_t bytes) override {
     const Memory memory = create(api_.createBuffer, context_.get(), CL_MEM_READ_WRITE, bytes, nullptr);
-    auto buffer = std::make_shared<OpenclBuffer>(bytes, own(memory, api_.releaseMemory));
+    auto buffer = std::make_shared<OpenclBuffer>(bytes, own(memory, api_.releaseMemory, releaseError));
     // GPU drivers find the memory only at its first use, which is too late to report that there is none.
-    if (!isCpu_) {
-      enqueue(allocationQueue_.get(), Upload{{buffer, 0, 1}, kZeros.data()}, nullptr);
-      call(api_.finish, allocationQueue_.get());
-    }
+    constexpr std::byte kAnything{};
+    if (!isCpu_) allocationQueue_.run({Upload{{buffer, 0, 1}, &kAnything}});
     return buffer;
   }
 
   std::shared_ptr<Buffer> share(void* host, size_t bytes) override {
     const Memory memory =
         create(api_.createBuffer, context_.get(), CL_MEM_READ_WRITE | CL_MEM_USE_HOST_PTR, bytes, host);
-    return std::make_shared<OpenclBuffer>(bytes, own(memory, api_.releaseMemory));
+    return std::make_shared<OpenclBuffer>(bytes, own(memory, api_.releaseMemory, releaseError));
   }
 
   Abilities abilities() const override {
@@ -105,7 +61,7 @@ class OpenclDevice : public Device {
 
   Kernels load(const Program& program) override {
     const SignalGuard guard;
-    const auto built = own(createProgram(program), api_.releaseProgram);
+    const auto built = own(createProgram(program), api_.releaseProgram, releaseError);
     const auto hasNoParams = [](const EntryPoint& entry) { return entry.params.empty(); };
     const bool asksForInfo = !isBefore12_ && std::none_of(program.entries.begin(), program.entries.end(), hasNoParams);
     std::string options = asksForInfo ? "-cl-kernel-arg-info" : "";
@@ -120,43 +76,17 @@ class OpenclDevice : public Device {
   }
 
   Nanoseconds execute(const std::vector<Command>& commands, bool timed) override {
-    const Queue queue = timed ? timedQueue_.get() : plainQueue_.get();
     // A CPU driver compiles again for each new kernel and group size that it launches.
     std::optional<SignalGuard> guard;
     if (isCpu_ && noteLaunchShapes(commands)) guard.emplace();
-
-    std::vector<Owned<Event>> events;
-    DeferredError failure;
-    failure.capture([&] {
-      for (const Command& command : commands) {
-        Event event = nullptr;
-        std::visit([&](const auto& specific) { enqueue(queue, specific, timed ? &event : nullptr); }, command);
-        if (timed) events.push_back(own(event, api_.releaseEvent));
-      }
-    });
-    failure.capture([&] { call(api_.finish, queue); });
-    failure.rethrow();
-
-    Nanoseconds times;
-    for (const Owned<Event>& event : events) times.push_back(elapsed(event.get()));
-    return times;
+    return (timed ? timedQueue_ : plainQueue_).run(commands);
   }
 
  private:
-  static constexpr std::array<std::byte, 16> kZeros{};
-
-  template <typename Handle>
-  Owned<Handle> own(Handle handle, Symbol<Status(Handle)> release) {
-    return {handle, [this, release](Handle owned) { releaseError.capture([&] { call(release, owned); }); }};
-  }
-
   Owned<Context> createContext(Platform platform) {
     const intptr_t properties[] = {CL_CONTEXT_PLATFORM, reinterpret_cast<intptr_t>(platform), 0};
-    return own(create(api_.createContext, properties, 1u, &id_, nullptr, nullptr), api_.releaseContext);
-  }
-
-  Owned<Queue> createQueue(Flags flags) {
-    return own(create(api_.createQueue, context_.get(), id_, flags), api_.releaseQueue);
+    const Context context = create(api_.createContext, properties, 1u, &id_, nullptr, nullptr);
+    return own(context, api_.releaseContext, releaseError);
   }
 
   ProgramId createProgram(const Program& program) const {
@@ -183,10 +113,11 @@ class OpenclDevice : public Device {
     Status status = CL_SUCCESS;
     const KernelId id = api_.createKernel.function(program, entry.name.c_str(), &status);
     if (status != CL_SUCCESS) throw error(api_.createKernel.name, status, "The kernel is " + entry.name);
-    auto kernel = own(id, api_.releaseKernel);
+    auto kernel = own(id, api_.releaseKernel, releaseError);
     checkParams(id, entry);
     // NVIDIA reports 256 for every kernel, even one that it has compiled for larger groups.
-    const auto required = query<std::array<size_t, 3>>(api_.getWorkGroupInfo, id, id_, CL_KERNEL_COMPILE_WORK_GROUP_SIZE);
+    const auto required =
+        query<std::array<size_t, 3>>(api_.getWorkGroupInfo, id, id_, CL_KERNEL_COMPILE_WORK_GROUP_SIZE);
     const auto maxGroupSize = std::max(query<size_t>(api_.getWorkGroupInfo, id, id_, CL_KERNEL_WORK_GROUP_SIZE),
                                        required[0] * required[1] * required[2]);
     const auto localBytes = query<uint64_t>(api_.getWorkGroupInfo, id, id_, CL_KERNEL_LOCAL_MEM_SIZE);
@@ -229,78 +160,24 @@ class OpenclDevice : public Device {
     return changed;
   }
 
-  void enqueue(Queue queue, const Upload& upload, Event* event) const {
-    const auto& [buffer, offset, bytes] = upload.to;
-    call(api_.writeBuffer, queue, memoryOf(*buffer), CL_FALSE, offset, bytes, upload.host, 0u, nullptr, event);
-  }
-
-  void enqueue(Queue queue, const Download& download, Event* event) const {
-    const auto& [buffer, offset, bytes] = download.from;
-    call(api_.readBuffer, queue, memoryOf(*buffer), CL_FALSE, offset, bytes, download.host, 0u, nullptr, event);
-  }
-
-  void enqueue(Queue queue, const Copy& copy, Event* event) const {
-    constexpr size_t kStart = 0;
-    call(api_.copyBuffer, queue, memoryOf(*copy.from), memoryOf(*copy.to), kStart, kStart, copy.bytes, 0u, nullptr,
-         event);
-  }
-
-  void enqueue(Queue queue, const Clear& clear, Event* event) const {
-    const auto& [buffer, offset, bytes] = clear.range;
-    if (isBefore12_) {
-      const std::vector<std::byte> zeros(bytes);
-      return call(api_.writeBuffer, queue, memoryOf(*buffer), CL_TRUE, offset, bytes, zeros.data(), 0u, nullptr, event);
-    }
-    // Drivers store one pattern at a time, so the widest that divides the range is the fastest.
-    size_t patternBytes = kZeros.size();
-    while ((offset | bytes) % patternBytes != 0) patternBytes /= 2;
-    call(api_.fillBuffer, queue, memoryOf(*buffer), kZeros.data(), patternBytes, offset, bytes, 0u, nullptr, event);
-  }
-
-  void enqueue(Queue queue, const Launch& launch, Event* event) const {
-    const KernelId kernel = static_cast<const OpenclKernel&>(*launch.kernel).id.get();
-    for (Uint i = 0; i < launch.args.size(); ++i) {
-      const Argument& argument = launch.args[i];
-      if (argument.buffer) {
-        call(api_.setKernelArg, kernel, i, sizeof(Memory), &memoryOf(*argument.buffer));
-      } else {
-        call(api_.setKernelArg, kernel, i, static_cast<size_t>(launch.kernel->entry.params[i]), argument.scalar.data());
-      }
-    }
-    std::array<size_t, 3> local{};
-    std::array<size_t, 3> global{};
-    for (size_t axis = 0; axis < 3; ++axis) {
-      local[axis] = launch.groupSize[axis];
-      global[axis] = local[axis] * launch.groupCount[axis];
-    }
-    call(api_.launchKernel, queue, kernel, 3u, nullptr, global.data(), local.data(), 0u, nullptr, event);
-  }
-
-  double elapsed(Event event) const {
-    const auto start = query<uint64_t>(api_.getProfilingInfo, event, CL_PROFILING_COMMAND_START);
-    const auto end = query<uint64_t>(api_.getProfilingInfo, event, CL_PROFILING_COMMAND_END);
-    return end > start ? static_cast<double>(end - start) : 0;
-  }
-
   const Api api_;
   const DeviceId id_;
   const bool isCpu_;
-  // As FPGAs are. The loader would call through a null pointer for a function that such a driver lacks.
   const bool isBefore12_;
   const UnitCapacity unit_;
   Owned<Context> context_;
   // Profiling slows every command of its queue. Jobs never overlap, so these two need no ordering between them.
-  Owned<Queue> plainQueue_;
-  Owned<Queue> timedQueue_;
+  const CommandQueue plainQueue_;
+  const CommandQueue timedQueue_;
   // So that an allocation does not wait for a running job.
-  Owned<Queue> allocationQueue_;
+  const CommandQueue allocationQueue_;
 };
 
 }  // namespace
 
 bool takesSpirv(const Api& api, DeviceId id) {
   const auto& info = api.getDeviceInfo;
-  return api.createProgramWithIl.function && queryText(info, id, CL_DEVICE_VERSION) >= "OpenCL 2.1" &&
+  return api.createProgramWithIl.function && !isBefore(api, id, "2.1") &&
          queryText(info, id, CL_DEVICE_IL_VERSION).find("SPIR-V") != std::string::npos &&
          query<Uint>(info, id, CL_DEVICE_ADDRESS_BITS) == 64;
 }
