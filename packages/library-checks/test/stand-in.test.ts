@@ -2,7 +2,7 @@
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { ExecutionPlan, TaskGraph } from '@squall/api';
+import { ExecutionPlan, HalfArray, TaskGraph } from '@squall/api';
 import { gemm, gemv } from '@squall/library-cublas';
 import { conv2d } from '@squall/library-cudnn';
 import { fft } from '@squall/library-cufft';
@@ -64,6 +64,19 @@ describe.runIf(hasHeaders)('on stand-ins', () => {
       vi.stubEnv('STAND_IN_FAIL', 'cufftCreate');
       await using plan = planOf(new TaskGraph('s0').libraryTask('t0', fft, ones(10), ones(10), { shape: [5] }));
       await expect(plan.execute()).rejects.toMatchObject({ code: 'OUT_OF_MEMORY' });
+    });
+
+    it('says what to install when cuFFT lacks a library of its own', async () => {
+      vi.stubEnv('STAND_IN_FAIL', 'cufftXtMakePlanMany');
+      await using plan = planOf(new TaskGraph('s0').libraryTask('t0', fft, ones(14), ones(14), { shape: [7] }));
+      await expect(plan.execute()).rejects.toMatchObject({ code: 'MISSING_LIBRARY' });
+    });
+
+    it('keeps the parts of a sum of halves in f32', async () => {
+      const [a, b, c] = [[2048, 1, -2048, 0], [1, 1, 1, 1], [0]].map((values) => HalfArray.from(values));
+      await using plan = planOf(new TaskGraph('s0').libraryTask('t0', gemm, a, b, c, { m: 1, n: 1, k: 4 }));
+      await plan.execute();
+      expect(c.get(0)).toBe(1);
     });
 
     it('replays calls as one CUDA graph, survives a failure while capturing it, and plans each shape once', async () => {

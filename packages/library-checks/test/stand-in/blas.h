@@ -99,21 +99,31 @@ cublasStatus_t cublasLtMatrixLayoutSetAttribute(cublasLtMatrixLayout_t layout, c
   return blas::kDone;
 }
 
-cublasStatus_t cublasLtMatmulPreferenceCreate(cublasLtMatmulPreference_t*) { return blas::kDone; }
-cublasStatus_t cublasLtMatmulPreferenceDestroy(cublasLtMatmulPreference_t) { return blas::kDone; }
-cublasStatus_t cublasLtMatmulPreferenceSetAttribute(cublasLtMatmulPreference_t, cublasLtMatmulPreferenceAttributes_t,
-                                                    const void*, size_t) {
-  return blas::kDone;
+cublasStatus_t cublasLtMatmulPreferenceCreate(cublasLtMatmulPreference_t* preference) {
+  *preference = reinterpret_cast<cublasLtMatmulPreference_t>(new Attributes);
+  const uint32_t all = CUBLASLT_REDUCTION_SCHEME_MASK;
+  return blas::attributesOf(*preference).set(CUBLASLT_MATMUL_PREF_REDUCTION_SCHEME_MASK, &all, sizeof all), blas::kDone;
+}
+cublasStatus_t cublasLtMatmulPreferenceDestroy(cublasLtMatmulPreference_t preference) {
+  return delete &blas::attributesOf(preference), blas::kDone;
+}
+cublasStatus_t cublasLtMatmulPreferenceSetAttribute(cublasLtMatmulPreference_t preference,
+                                                    cublasLtMatmulPreferenceAttributes_t name, const void* value,
+                                                    size_t size) {
+  return blas::attributesOf(preference).set(name, value, size), blas::kDone;
 }
 
 // FP8 needs the first factor transposed, and the second not.
 cublasStatus_t cublasLtMatmulAlgoGetHeuristic(cublasLtHandle_t, cublasLtMatmulDesc_t operation,
                                               cublasLtMatrixLayout_t a, cublasLtMatrixLayout_t, cublasLtMatrixLayout_t,
-                                              cublasLtMatrixLayout_t, cublasLtMatmulPreference_t, int,
+                                              cublasLtMatrixLayout_t, cublasLtMatmulPreference_t preference, int,
                                               cublasLtMatmulHeuristicResult_t found[], int* count) {
   const Attributes& how = blas::attributesOf(operation);
   const bool isTn = how.get<int>(CUBLASLT_MATMUL_DESC_TRANSA) && !how.get<int>(CUBLASLT_MATMUL_DESC_TRANSB);
   if (blas::layoutOf(a).type >= CUDA_R_8F_E4M3 && !isTn) return CUBLAS_STATUS_NOT_SUPPORTED;
+  // The algorithm is just whether it may keep half of a sum in the output's type.
+  found[0].algo.data[0] = blas::attributesOf(preference).get<uint32_t>(CUBLASLT_MATMUL_PREF_REDUCTION_SCHEME_MASK) &
+                          (CUBLASLT_REDUCTION_SCHEME_INPLACE | CUBLASLT_REDUCTION_SCHEME_OUTPUT_TYPE);
   found[0].workspaceSize = 1024;
   return *count = 1, blas::kDone;
 }
@@ -121,10 +131,11 @@ cublasStatus_t cublasLtMatmulAlgoGetHeuristic(cublasLtHandle_t, cublasLtMatmulDe
 cublasStatus_t cublasLtMatmul(cublasLtHandle_t, cublasLtMatmulDesc_t operation, const void* alpha, const void* a,
                               cublasLtMatrixLayout_t layoutA, const void* b, cublasLtMatrixLayout_t layoutB,
                               const void* beta, const void* c, cublasLtMatrixLayout_t, void* d,
-                              cublasLtMatrixLayout_t layoutD, const cublasLtMatmulAlgo_t*, void* workspace,
+                              cublasLtMatrixLayout_t layoutD, const cublasLtMatmulAlgo_t* algorithm, void* workspace,
                               size_t workspaceBytes, cudaStream_t stream) {
   if (fails(__func__)) return CUBLAS_STATUS_EXECUTION_FAILED;
   const Attributes how = blas::attributesOf(operation);
+  const bool splits = algorithm->data[0];
   const Blend blend(alpha, beta, how.get<cudaDataType>(CUBLASLT_MATMUL_DESC_SCALE_TYPE));
   enqueue(stream, [=, inA = blas::layoutOf(layoutA), inB = blas::layoutOf(layoutB), inD = blas::layoutOf(layoutD)] {
     std::memset(workspace, 0xff, workspaceBytes);
@@ -135,7 +146,13 @@ cublasStatus_t cublasLtMatmul(cublasLtHandle_t, cublasLtMatmulDesc_t operation, 
       for (int64_t cell = 0; cell < inD.rows * inD.columns; ++cell) {
         const int64_t i = cell % inD.rows, j = cell / inD.rows, at = inD.place(matrix, i, j);
         double x = 0;
-        for (int64_t p = 0; p < (flipsA ? inA.rows : inA.columns); ++p) {
+        for (int64_t p = 0, depth = flipsA ? inA.rows : inA.columns; p < depth; ++p) {
+          if (splits && p == depth / 2) {
+            double room;
+            const Floats part{&room, inD.type};
+            part.set(0, x);
+            x = part[0];
+          }
           x += Floats{a, inA.type}[inA.place(matrix, i, p, flipsA)] *
                Floats{b, inB.type}[inB.place(matrix, p, j, flipsB)];
         }

@@ -63,6 +63,7 @@ cufftResult cufftSetWorkArea(cufftHandle handle, void* area) {
 cufftResult cufftXtMakePlanMany(cufftHandle handle, int rank, long long* shape, long long*, long long, long long,
                                 cudaDataType from, long long*, long long, long long, cudaDataType to, long long batch,
                                 size_t* workBytes, cudaDataType) {
+  if (fails(__func__)) return CUFFT_MISSING_DEPENDENCY;
   fourier::plans[handle] = {rank == 2 ? shape[0] : 1, shape[rank - 1], batch, from, to, nullptr, nullptr};
   return *workBytes = rank == 1 ? fourier::kWorkBytes : 0, CUFFT_SUCCESS;
 }

@@ -76,6 +76,11 @@ class GemmPlan : public Plan {
                              CUBLASLT_MATMUL_PREF_MIN_ALIGNMENT_C_BYTES, CUBLASLT_MATMUL_PREF_MIN_ALIGNMENT_D_BYTES}) {
       api_.set(api_.setPreference, preference, matrix, alignment);
     }
+    // An algorithm that splits a long sum may otherwise round each part to the product's narrow type.
+    if (const int type = cudaTypeOf(settings, "typeC"); type == CUDA_R_16F || type == CUDA_R_16BF) {
+      api_.set(api_.setPreference, preference, CUBLASLT_MATMUL_PREF_REDUCTION_SCHEME_MASK,
+               uint32_t{CUBLASLT_REDUCTION_SCHEME_COMPUTE_TYPE});
+    }
     Candidate best{};
     int count = 0;
     const int status = api_.findCandidates.function(handle_, operation_.get(), b_.get(), a_.get(), c_.get(), c_.get(),

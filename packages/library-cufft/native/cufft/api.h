@@ -15,7 +15,9 @@ constexpr int CUFFT_INTERNAL_ERROR = 5;
 constexpr int CUFFT_EXEC_FAILED = 6;
 constexpr int CUFFT_SETUP_FAILED = 7;
 constexpr int CUFFT_INVALID_SIZE = 8;
+constexpr int CUFFT_NOT_IMPLEMENTED = 14;
 constexpr int CUFFT_NOT_SUPPORTED = 16;
+constexpr int CUFFT_MISSING_DEPENDENCY = 17;
 
 constexpr int CUFFT_FORWARD = -1;
 constexpr int CUFFT_INVERSE = 1;
@@ -40,6 +42,8 @@ struct Api : StatusLibrary<Api> {
     if (status == CUFFT_ALLOC_FAILED) return named("CUFFT_ALLOC_FAILED", ErrorCode::OutOfMemory);
     if (status == CUFFT_INVALID_SIZE) return named("CUFFT_INVALID_SIZE", ErrorCode::DeviceLimit);
     if (status == CUFFT_NOT_SUPPORTED) return named("CUFFT_NOT_SUPPORTED", ErrorCode::DeviceLimit);
+    if (status == CUFFT_NOT_IMPLEMENTED) return named("CUFFT_NOT_IMPLEMENTED", ErrorCode::DeviceLimit);
+    if (status == CUFFT_MISSING_DEPENDENCY) return named("CUFFT_MISSING_DEPENDENCY", ErrorCode::NoSuchDevice);
     if (status == CUFFT_INVALID_VALUE) return named("CUFFT_INVALID_VALUE");
     if (status == CUFFT_INTERNAL_ERROR) return named("CUFFT_INTERNAL_ERROR");
     if (status == CUFFT_EXEC_FAILED) return named("CUFFT_EXEC_FAILED");
