@@ -37,6 +37,17 @@ describe.runIf(isPresent || SQUALL_EXPECT_DEVICES?.split(',').includes('nvrtc'))
     ]);
   });
 
+  it.each([
+    [13000, '3', []],
+    [12030, '4', []],
+    [12040, '4', ['e4m3', 'e5m2']],
+  ])('multiplies FP8 only if both the driver, %i, and NVRTC 12.%s can', (cudaVersion, minor, products) => {
+    vi.stubEnv('STAND_IN_NVRTC_MINOR', minor);
+    const [{ target }] = driverFor(cudaVersion, 89).devices();
+    vi.stubEnv('STAND_IN_NVRTC_MINOR', undefined);
+    expect(target.products).toEqual(products);
+  });
+
   it("loads the library's builtins from beside it", () => {
     driverFor(13000, 90, SQUALL_TEST_NVRTC_13);
     const { sharedObjects } = process.report.getReport() as { sharedObjects: string[] };

@@ -29,9 +29,9 @@ export const compiler: Compiler = {
     ];
   },
 
-  emit(module) {
+  emit(module, target) {
     const features = new Set<Feature>();
-    const entries = module.kernels.map((kernel) => printEntry(kernel, module, features));
+    const entries = module.kernels.map((kernel) => printEntry(kernel, module, target, features));
     const points = entryPointsOf(module, CUDA_STATIC_LOCAL_BYTES);
     const pool = points.some(({ pooledLocalBytes }) => pooledLocalBytes) ? [LOCAL_POOL.declaration] : [];
     const source = [moduleHeader(features), ...pool, ...entries].join('\n');

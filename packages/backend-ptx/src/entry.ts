@@ -1,4 +1,4 @@
-import { flatten, isBuffer, type Kernel, type KernelModule, type Op, type OpOf, type Value } from '@squall/backend-sdk';
+import { flatten, type Kernel, type KernelModule, type Op, type OpOf, type Target } from '@squall/backend-sdk';
 import { analyzeBuffers, isPure, poolLocalArrays, unexpectedOp, usersIn } from '@squall/backend-sdk/unstable';
 import { CUDA_STATIC_LOCAL_BYTES } from '@squall/drivers-native';
 import { emitAddress } from './address.js';
@@ -7,17 +7,8 @@ import { Assembler } from './assembler.js';
 import { emitBlocks } from './branches.js';
 import { featureOf, type Feature } from './isa.js';
 import { emitAlloc, emitAtomic, emitLoad, emitStore } from './memory.js';
+import { receive, requireRoomForParams } from './params.js';
 import { emitShuffle, emitThreadId } from './threads.js';
-import { machineTypeOf, typed } from './types.js';
-
-/** Loads the parameter if it is used, and gives its declaration. */
-function receive(asm: Assembler, param: Value, isUsed: boolean): string {
-  const symbol = asm.symbol('param', param.name);
-  const type = typed(machineTypeOf(param.type));
-  if (isUsed) asm.emit(`ld.param.${type}`, asm.register(param), `[${symbol}]`);
-  if (isUsed && isBuffer(param.type)) asm.emit('cvta.to.global.u64', asm.register(param), asm.register(param));
-  return `  .param .${type} ${symbol}`;
-}
 
 function emitAssembly(asm: Assembler, { text, args, results }: OpOf<'assembly'>): void {
   const registers = [...results, ...args].map((value) => asm.register(value));
@@ -26,7 +17,12 @@ function emitAssembly(asm: Assembler, { text, args, results }: OpOf<'assembly'>)
 }
 
 /** Prints a kernel, and adds to `features` what it needs of the device. */
-export function printEntry(kernel: Kernel, { precision, tagOf }: KernelModule, features: Set<Feature>): string {
+export function printEntry(
+  kernel: Kernel,
+  { precision, tagOf }: KernelModule,
+  target: Target,
+  features: Set<Feature>,
+): string {
   const { func } = kernel;
   const asm = new Assembler(features);
   const users = usersIn(func);
@@ -62,6 +58,7 @@ export function printEntry(kernel: Kernel, { precision, tagOf }: KernelModule, f
     }
   }
 
+  requireRoomForParams(asm, func, target);
   const params = func.body.params.map((param) => receive(asm, param, users.has(param)));
   emitBlocks(asm, flatten(func), emitOp);
   const head = [`.visible .entry ${func.name}(`, params.join(',\n'), ')', `.maxntid ${kernel.maxGroupSize}, 1, 1`];

@@ -13,6 +13,7 @@ const LEVELS = {
   base: { sm: 50, version: 4.0, cuda: 6 },
   shuffle: { sm: 50, version: 6.0, cuda: 9 },
   atomicAddF64: { sm: 60, version: 5.0, cuda: 8 },
+  manyParams: { sm: 70, version: 8.1, cuda: 12.1 },
   tanh: { sm: 75, version: 7.0, cuda: 11 },
   nanExtrema: { sm: 80, version: 7.0, cuda: 11 },
   matrices: { sm: 80, version: 7.0, cuda: 11 },
@@ -35,6 +36,11 @@ function has({ architecture, features }: Target, feature: Feature): boolean {
   const cuda = driver ? parseFloat(driver.slice('cuda-'.length)) : Infinity;
   return parseInt(architecture.slice('sm_'.length)) >= LEVELS[feature].sm && cuda >= LEVELS[feature].cuda;
 }
+
+/** What a kernel's parameters may take without `manyParams`. */
+export const USUAL_PARAM_BYTES = 4096;
+
+export const maxParamBytes = (target: Target): number => (has(target, 'manyParams') ? 32764 : USUAL_PARAM_BYTES);
 
 export function hasFloatOp(
   kind: PureKind,

@@ -1,5 +1,5 @@
 import { accelerate, offlineDevice, parallel } from '@squall/api';
-import { compileCase, kernelCases, type CompileOptions } from '@squall/backend-sdk/testing';
+import { CaseBuilder, compileCase, kernelCases, type CompileOptions } from '@squall/backend-sdk/testing';
 import { describe, expect, it } from 'vitest';
 import { collectivesSource, HOPPER } from '../../../tools/test/support/collectives.js';
 import { backend } from '../src/index.js';
@@ -58,6 +58,30 @@ describe('a module asks for no more than it needs', () => {
   ])('%o on %s with CUDA %s', (kernel, architecture, cuda, header) => {
     const device = offlineDevice('ptx', targetOf(architecture, cuda));
     expect(accelerate(kernel, { device }).explain(new Float32Array(9)).source).toContain(header);
+  });
+});
+
+describe('a kernel with many arguments', () => {
+  /** Each pair takes 16 bytes, with its padding. */
+  const withPairs = (count: number) =>
+    CaseBuilder.define({ name: 'crowd', groupCount: 1, groupSize: 1 }, (build) => {
+      for (let at = 0; at < count; at++) {
+        const value = build.scalar(`value${at}`, 'i32', at);
+        build.store(build.output(`out${at}`, new Int32Array(1)), build.item(), value);
+      }
+    });
+
+  it.runIf(isExpected || hasPtxasFor(HOPPER)).each([
+    [256, '4.0'],
+    [300, '8.1'],
+  ])('takes %i pairs in PTX %s', (count, version) => {
+    const { source } = compileCase(withPairs(count), backend.compiler, HOPPER);
+    expect(source).toContain(`.version ${version}`);
+    expectToAssemble(source, HOPPER);
+  });
+
+  it.each([pascal, targetOf('sm_80', '12.0')])('is refused for $architecture with $features', (target) => {
+    expect(() => compileCase(withPairs(257), backend.compiler, target)).toThrow(/take 4112 bytes.*allows 4096/);
   });
 });
 

@@ -7,6 +7,8 @@ interface CudaProperties {
   readonly name: string;
   /** 12040 is 12.4. */
   readonly cudaVersion: number;
+  /** NVRTC's, or the driver's where it compiles PTX itself. */
+  readonly compilerVersion: number;
   readonly memoryBytes: number;
   readonly capabilityMajor: number;
   readonly capabilityMinor: number;
@@ -34,8 +36,8 @@ function matricesOf({ capabilityMajor }: CudaProperties): MatrixShape[] {
 }
 
 /** From Ada on, with CUDA 12.4. */
-const hasFp8 = ({ capabilityMajor, capabilityMinor, cudaVersion }: CudaProperties): boolean =>
-  10 * capabilityMajor + capabilityMinor >= 89 && cudaVersion >= 12040;
+const hasFp8 = ({ capabilityMajor, capabilityMinor, cudaVersion, compilerVersion }: CudaProperties): boolean =>
+  10 * capabilityMajor + capabilityMinor >= 89 && Math.min(cudaVersion, compilerVersion) >= 12040;
 
 function describe(device: CudaProperties): DeviceInfo {
   const version = `${Math.floor(device.cudaVersion / 1000)}.${Math.floor((device.cudaVersion % 1000) / 10)}`;
@@ -56,7 +58,8 @@ function describe(device: CudaProperties): DeviceInfo {
       maxGroupSize: device.maxGroupSize,
       maxGroupShape: [device.maxGroupX, device.maxGroupY, device.maxGroupZ],
       maxGroupCount: [device.maxGridX, device.maxGridY, device.maxGridZ],
-      localMemoryBytes: device.localMemoryBytes,
+      // It is what a kernel may opt in to, which some drivers give as 0.
+      localMemoryBytes: Math.max(device.localMemoryBytes, CUDA_STATIC_LOCAL_BYTES),
       subgroupSize: 32,
       subgroupReductions: device.capabilityMajor >= AMPERE,
       vectorBytes: 16,

@@ -66,14 +66,14 @@ function usableDevices<Properties>(vendor: Vendor<Properties>, listed: readonly 
 }
 
 function start<Properties>(vendor: Vendor<Properties>) {
-  const started = withLibrary(vendor, (paths) => {
+  const { addon, driver } = withLibrary(vendor, (paths) => {
     const addon = loadAddon<Properties>(vendor.addon);
     if (!vendor.trusted) tryDriver(addonPath(vendor.addon), paths, vendor.compiler && pathsOf(vendor.compiler));
-    const driver = addon.openDriver(paths);
-    return { addon, driver, found: usableDevices(vendor, addon.listDevices(driver)) };
+    return { addon, driver: addon.openDriver(paths) };
   });
-  if (vendor.compiler) withLibrary(vendor.compiler, (paths) => started.addon.useCompiler(started.driver, paths));
-  return started;
+  // What a device can do depends on its compiler too.
+  if (vendor.compiler) withLibrary(vendor.compiler, (paths) => addon.useCompiler(driver, paths));
+  return { addon, driver, found: withLibrary(vendor, () => usableDevices(vendor, addon.listDevices(driver))) };
 }
 
 export function createDriver<Properties>(vendor: Vendor<Properties>): Driver {

@@ -2,6 +2,7 @@
 // does not define is theirs. So NVRTC compiles every program, and the same source then runs on the CPU.
 //
 // STAND_IN_CUDA="version architecture" describes the driver and the card, as in "12040 61".
+// STAND_IN_NVRTC_MINOR is the minor version that NVRTC claims.
 #include "grid.h"
 
 #include <cstdio>
@@ -92,6 +93,12 @@ int nvrtcCompileProgram(void* program, int optionCount, const char** options) {
   if (!getenv("STAND_IN_OPTIMISES")) all.push_back("--Ofast-compile=max");
   all.insert(all.end(), options, options + optionCount);
   return original(nvrtcCompileProgram, __func__)(program, static_cast<int>(all.size()), all.data());
+}
+
+int nvrtcVersion(int* major, int* minor) {
+  const int result = original(nvrtcVersion, __func__)(major, minor);
+  if (const char* text = getenv("STAND_IN_NVRTC_MINOR")) *minor = std::atoi(text);
+  return result;
 }
 
 int cuDriverGetVersion(int* version) {

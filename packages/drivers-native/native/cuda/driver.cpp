@@ -91,6 +91,7 @@ class CudaDriver : public Driver {
     return {
         {"name", std::string(name.data())},
         {"cudaVersion", static_cast<double>(cudaVersion())},
+        {"compilerVersion", static_cast<double>(nvrtc_ ? nvrtc_->version() : cudaVersion())},
         {"memoryBytes", static_cast<double>(memoryBytes)},
         {"capabilityMajor", attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR)},
         {"capabilityMinor", attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR)},

@@ -17,6 +17,8 @@ class Compiler {
   // Gives machine code, or PTX for a card that is newer than the library.
   std::string compile(const Program& program, int architecture) const;
 
+  // As the driver numbers its own: 12040 is 12.4.
+  int version() const { return 1000 * major_ + 10 * minor_; }
   std::string file() const { return Library::fileWith(api_.required(api_.version.name)); }
 
  private:

@@ -32,10 +32,10 @@ const std::map<int, const char*> kErrorNames = {
     {700, "CUDA_ERROR_ILLEGAL_ADDRESS"}, {701, "CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES"},
 };
 
-// An H100's, by CUdevice_attribute.
+// An H100's, by CUdevice_attribute, except that there is no more shared memory to opt in to.
 const std::map<int, int> kAttributes = {
     {1, 1024},  {2, 1024},  {3, 1024}, {4, 64}, {5, INT32_MAX}, {6, 65535},
-    {7, 65535}, {97, 49152}, {16, 132}, {75, 9}, {76, 0},
+    {7, 65535}, {97, 0}, {16, 132}, {75, 9}, {76, 0},
 };
 
 struct Param {
