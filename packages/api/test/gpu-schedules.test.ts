@@ -142,6 +142,74 @@ describe('inner loops', () => {
     expect(report.launches[0].schedule).toMatch(/a subgroup for each.*8 at a time/);
   });
 
+  it('are shared after a store that every member has read', () => {
+    function eliminate(a, n) {
+      for (let i = 1; i < n; i++) {
+        a[i * n] /= a[0];
+        for (let j = 1; j < n; j++) a[i * n + j] -= a[i * n] * a[j];
+      }
+    }
+    const { report } = runAgainstNode(eliminate, () => [floats(200 * 200), 200], {
+      device: 'h100',
+      tune: { restructure: 1 },
+    });
+    expect(report.launches[0].schedule).toMatch(/sharing its inner loops/);
+  });
+
+  it('are left to one thread where a window is short, however far it moves', () => {
+    function trailingSums(x, out, width) {
+      for (let i = 0; i < x.length; i++) for (let k = Math.max(0, i - width); k <= i; k++) out[i] += x[k];
+    }
+    expect(scheduleOf(trailingSums, [square(), square(), 40])).not.toMatch(/sharing its inner loops/);
+  });
+
+  it.each([
+    function meansAndPeaks(x, out, n) {
+      for (let j = 0; j < n; j++) {
+        let [positive, peak] = [0, -Infinity];
+        for (let i = x.length / n - 1; i >= 0; i--) {
+          if (x[i * n + j] > 0) positive++;
+          peak = Math.max(peak, x[i * n + j] + (i >> 10));
+        }
+        out[j] = positive + peak;
+      }
+    },
+    function rowByRow(x, out, n) {
+      for (let i = 0; i < x.length / n; i++) for (let j = 0; j < n; j++) out[j] += x[i * n + j];
+    },
+  ])('of a few long columns are totalled in runs, in %o', (kernel) => {
+    const x = floats(12 * 45_001);
+    const { profile } = runAgainstNode(
+      (out) => kernel(x, out, 12),
+      () => [floats(12)],
+      { device: 'h100' },
+    );
+    expect(profile.launches).toBe(2);
+  });
+
+  it('that end a long column are a launch of their own', () => {
+    function standardise(x, n) {
+      for (let j = 0; j < n; j++) {
+        let [low, high] = [Infinity, -Infinity];
+        for (let i = 0; i < x.length / n; i++) low = Math.min(low, x[i * n + j]);
+        for (let i = 0; i < x.length / n; i++) high = Math.max(high, x[i * n + j] - low);
+        for (let i = 0; i < x.length / n; i++) x[i * n + j] = (x[i * n + j] - low) * high + j;
+      }
+    }
+    const { report } = runAgainstNode(standardise, () => [floats(60 * 9001), 60], { device: 'h100' });
+    expect(report.launches).toHaveLength(4);
+    expect(report.launches[3].schedule).toMatch(/2-D grid/);
+  });
+
+  it('of a small product are tiled in runs', () => {
+    function gram(x, out, n) {
+      for (let i = 0; i < n; i++)
+        for (let j = 0; j < n; j++)
+          for (let k = 0; k < x.length / n; k++) out[i * n + j] += x[k * n + i] * x[k * n + j];
+    }
+    expect(scheduleOf(gram, [square(), floats(32 * 32), 32])).toMatch(/^a contraction.*\n.*sharing its inner loops/);
+  });
+
   it('get a team that suits their shape', () => {
     const teamFor = (rows) => explain(center, [square(), square(), rows, (N * N) / rows]).launches[0];
     const sizes = [2 ** 15, 2 ** 10, 2 ** 6].map((rows) => teamFor(rows).knobs.teamSize.value);

@@ -98,12 +98,12 @@ export class Rewriter {
     });
   }
 
-  /** Writes out one iteration of a loop, and gives the carried values that follow it. The `dropped` ops are left out. */
+  /** Writes out one iteration of a loop, and gives the carried values that follow it. */
   iteration(
     loop: OpOf<'for' | 'parallel'>,
     counters: readonly Value[],
     carried: readonly Value[],
-    dropped?: ReadonlySet<Op>,
+    rewrite?: Rewrite,
   ): readonly Value[] {
     const { build } = this;
     const [{ params, ops }] = loop.regions;
@@ -111,7 +111,7 @@ export class Rewriter {
     return build.block(types, (done) => {
       const copy = this.fork((op, self) => {
         if (op.kind === 'continue' && op.target === loop.label) return (build.exit(done, self.args(op)), []);
-        return dropped?.has(op) ? [] : undefined;
+        return rewrite?.(op, self);
       });
       copy.bind(params, [...counters, ...carried]);
       copy.ops(ops);

@@ -69,3 +69,14 @@ export function appendTo<Key, Item>(map: Map<Key, Item[]>, key: Key, item: Item)
   if (items) items.push(item);
   else map.set(key, [item]);
 }
+
+/** Those of `ops` that the values depend on. */
+export function sliceOf(ops: readonly Op[], values: readonly Value[]): Op[] {
+  const needed = new Set(values);
+  return ops
+    .toReversed()
+    .filter(
+      (op) => op.results.some((result) => needed.has(result)) && freeValues([op]).every((value) => needed.add(value)),
+    )
+    .reverse();
+}

@@ -1,5 +1,5 @@
 /** Advances several iterations together, op by op, so that their loads are all under way before any is waited for. */
-import { ELEMENTS, elementOf, freeValues, type Builder, type Op, type Rewriter, type Value } from '@squall/ir';
+import { ELEMENTS, elementOf, type Builder, type Op, type Rewriter, type Value } from '@squall/ir';
 
 type Values = readonly Value[];
 
@@ -77,15 +77,4 @@ export function inLockstep(chunks: readonly Chunk[], ops: readonly Op[], keeping
       else for (const lane of chunk.lanes) lane.ops([op]);
     }
   }
-}
-
-/** Those of `ops` that the values depend on. */
-export function sliceOf(ops: readonly Op[], values: Values): Op[] {
-  const needed = new Set(values);
-  return ops
-    .toReversed()
-    .filter(
-      (op) => op.results.some((result) => needed.has(result)) && freeValues([op]).every((value) => needed.add(value)),
-    )
-    .reverse();
 }

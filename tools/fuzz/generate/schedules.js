@@ -99,6 +99,7 @@ function rows(scope) {
       [1, () => `if (${choices.pick(['x === 5', 'i % 4 === 1'])}) continue;`],
       [1, () => `${element('more', 'i')} ${choices.pick(['=', '+='])} x;`],
       [1, () => `y = ${element('out', at.replace('j', '0'))} % 7;`],
+      [1, () => `${element('more', 'i')} = (${element('more', 'i')} + y) % 5; y += ${element('more', 'i')};`],
       [1, () => 'sum += x;'],
     ]);
   const passes = some(scope, 5, statement).join('\n');
@@ -226,6 +227,36 @@ function totals(scope) {
   return `${first} ${some(scope, 6, statement).join('\n')} ${choices.pick(['', 'sum += x + y + z;'])}`;
 }
 
+/** A few rows or columns that are long enough to be totalled in runs. */
+function longTotals(scope) {
+  const { choices } = scope;
+  const term = element('a', 'p * n + i');
+  const cell = element('out', 'i');
+  const i = choices.pick([upTo('i', 'n'), 'for (let i = n - 1; i >= 0; i--)']);
+  const p = choices.pick([upTo('p', 'm'), upTo('p', 'm', 3), 'for (let p = m - 1; p > 0; p--)']);
+  const pass = () =>
+    choices.pick([
+      `${p} x += ${term};`,
+      `${p} { x += ${term} & 1; y = Math.max(y, ${term} + (p >> 9)); }`,
+      `${p} if (${term} > y) x++;`,
+      `${p} z = (z + Math.imul(${term}, p)) | 0;`,
+      `${cell} = 1; ${p} ${cell} += ${term};`,
+      `y = ${element('b', 'i')}; ${element('more', 'i')} = x;`,
+    ]);
+  const passes = some(scope, 3, pass).join(' x %= 61; ');
+  const gram = `${element('a', 'p * n + i')} * ${element('b', 'p * 2 + j')}`;
+  return choices.weighted([
+    [4, () => `${i} { let x = 1, y = -20, z = 0; ${passes} ${element('more', 'i')} += x + y + (z & 255); }`],
+    [
+      2,
+      () =>
+        `${i} { let x = 1, y = -20, z = 0; ${passes} ${p} ${term} = ${term} * ${choices.pick(['x', 'y', '(x & 3)'])} + i; }`,
+    ],
+    [1, () => `${p} ${i} ${cell} += ${term};`],
+    [1, () => `${i} ${upTo('j', 2)} { let x = j; ${p} x += ${gram}; ${element('out', 'j * n + i')} = x; }`],
+  ]);
+}
+
 const SIDES = [16, 13, 33, 48, 64, 67, 132];
 const FAMILIES = [
   [4, contraction, { n: SIDES.slice(0, -1), m: SIDES, k: [8, 9, 16, 37, 64, 80] }],
@@ -236,12 +267,13 @@ const FAMILIES = [
   [2, distances, { n: SIDES, m: [3, 16, 21], k: [12, 16, 29, 32, 40] }],
   [2, scan, { n: [129, 64, 128, 300], m: [33, 1, 64, 100] }],
   [3, totals, { n: [3, 33, 64], m: [1, 40, 64] }],
+  [1, longTotals, { n: [64, 67], m: [8400, 8203] }],
   [2, stream, { n: SIDES, m: [1, 7, 64, 100], k: [1, 3, 16, 1000] }],
 ];
 
 function inputs({ choices, mayFault }, [input, output], sizes, parameters) {
   const [n, m, k] = ['n', 'm', 'k'].map((name) => choices.pick(sizes[name] ?? [1]));
-  const roomy = 3 * (n + 9) * (m + 9) + (k < 1000 ? 2 * (n + m) * k : 0);
+  const roomy = n * m > 2 ** 19 ? n * m : 3 * (n + 9) * (m + 9) + (k < 1000 ? 2 * (n + m) * k : 0);
   const filled = (type, salt) => {
     const length = mayFault && choices.chance(0.2) ? choices.pick([n * m - 1, 16, n * m]) : roomy;
     return `${type}.from({ length: ${length} }, (_, i) => (Math.imul(i + ${salt}, 0x9e3779b1) >>> 8) % 19 - 9)`;

@@ -12,6 +12,7 @@ import { findSum, type Chain } from './chains.js';
 import type { Facts } from './facts.js';
 import type { LoopOp } from './flow.js';
 import { I32_MAX, I32_MIN, U32_MAX, type Range } from './intervals.js';
+import type { Linear } from './linear.js';
 import type { Ranges } from './ranges.js';
 
 /** More than any work-item can do: two weeks at one step a nanosecond. */
@@ -27,6 +28,22 @@ export function makesProgress(ranges: Ranges, loop: OpOf<'for'>): boolean {
   return ranges.intervals.within(step, min, max);
 }
 
+/** How far apart limits are that move together, as a window's do. Clamping either one only brings them closer. */
+function spansOf(ranges: Ranges, loop: OpOf<'for'>): Bound[] {
+  const [low, high] = countsUp(loop) ? loop.args : [loop.args[1], loop.args[0]];
+  const formsOf = (limit: Value, clamp: 'min' | 'max'): Linear[] =>
+    (limit.op?.kind === clamp ? limit.op.args : [limit])
+      .filter((part) => ranges.kinds.isWhole(part))
+      .filter((part) => ranges.intervals.within(ranges.at(loop, part), -MAX_EXECUTIONS, MAX_EXECUTIONS))
+      .flatMap((part) => ranges.linear(part) ?? [])
+      .filter(({ terms }) => terms.size > 0);
+  if (ranges.uniform(low) || ranges.uniform(high)) return [];
+  const differences = formsOf(low, 'max').flatMap((from) =>
+    formsOf(high, 'min').map((to) => ranges.algebra.add(to, from, -1)),
+  );
+  return differences.filter(({ terms }) => terms.size === 0).map(({ constant }) => constant);
+}
+
 /** The most iterations that one run of the loop can make. It is exact where the limits are known at launch. */
 export function maxTrips(ranges: Ranges, loop: LoopOp): Bound {
   const { bounds } = ranges;
@@ -40,7 +57,7 @@ export function maxTrips(ranges: Ranges, loop: LoopOp): Bound {
     : [bounds.neg(start.hi), bounds.neg(end.lo), bounds.neg(step.hi)];
   const isStrict = loop.test === 'lt' || loop.test === 'gt';
   const rounded = ranges.kinds.isWhole(loop.args[1]) ? to : bounds.apply(isStrict ? 'ceil' : 'floor', to);
-  const distance = bounds.add(bounds.sub(rounded, from), isStrict ? 0 : 1);
+  const distance = bounds.add(bounds.min(bounds.sub(rounded, from), ...spansOf(ranges, loop)), isStrict ? 0 : 1);
   return bounds.min(bounds.max(0, bounds.apply('ceil', bounds.div(distance, stride))), MAX_EXECUTIONS);
 }
 

@@ -7,6 +7,7 @@ import { analyze, classifyParameters, type Analysis, type Arithmetic, type Premi
 import { Bounds, type Bound } from '../analysis/bounds.js';
 import type { LoopOp } from '../analysis/flow.js';
 import { newValue } from '../builder.js';
+import { spreadRows } from '../few-rows/spread-rows.js';
 import type { BufferUse } from '../kernel.js';
 import { arrangeLanes, type Arranged, type LanePlan } from '../lanes/arrange-lanes.js';
 import { applyOffsets } from '../lower/apply-offsets.js';
@@ -162,6 +163,9 @@ export class Specialization {
         : split(this.analysis, root, context);
       const nest = parts ? undefined : chooseNest(this.analysis, root, verdictOf, allocationOf, options.reorder);
       if (nest && options.reorder && !options.raceChecks) parts = separate(this.analysis, nest, context);
+      const spread =
+        nest && !parts && options.hasTeams && !options.raceChecks && spreadRows(this.analysis, nest, uniforms, context);
+      if (spread) parts = { func: spread, verdict: verdictOf(root) };
       if (parts) {
         this.verdicts.set(root, parts.verdict);
         this.pieces = { func: parts.func, sources: parts.func.body.params.map((param) => this.sourceOf(param)) };

@@ -70,10 +70,13 @@ class RowWriter {
     const shared = ops.slice(0, ops.length - tail.length);
     let start = 0;
     shared.forEach((op, at) => {
-      if (op.kind !== 'parallel') return;
+      if (op.kind !== 'parallel' && !(op.kind === 'store' && plan.fencesStores)) return;
       this.between(row, shared.slice(start, at), ops.slice(at));
       start = at + 1;
-      row.bind(op.results, this.share(op, row));
+      if (op.kind === 'parallel') return row.bind(op.results, this.share(op, row));
+      this.frame.barrier(true);
+      this.between(row, [op], []);
+      this.frame.barrier(true);
     });
     this.between(row, shared.slice(start), tail);
     this.alive = build.op('and', this.alive, team.isLeader);

@@ -1,7 +1,6 @@
 /** A group reads a square of each transposed array along its rows, into local memory, and then runs down its columns. */
-import { ELEMENTS, elementOf, type Op, type OpOf, type Rewrite, type Value } from '@squall/ir';
+import { elementOf, ELEMENTS, sliceOf, type Op, type OpOf, type Rewrite, type Value } from '@squall/ir';
 import type { Frame } from '../frame.js';
-import { sliceOf } from '../lockstep.js';
 import type { ParallelLoop } from '../parallel-loop.js';
 import type { Shares } from '../shares.js';
 import type { TranspositionPlan } from './plan/transposition.js';

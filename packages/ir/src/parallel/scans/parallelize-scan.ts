@@ -32,7 +32,7 @@ function write({ loop, reductions, outputs, trips, start, step }: Scan, uniforms
   const body = build.region([position, ...totals], () => {
     const travelled = build.op('mul', position, uniforms.value(build, step, 'step'));
     const counter = build.op('add', travelled, uniforms.value(build, start, 'start'));
-    const next = outer.iteration(loop, [counter], totals, outputs);
+    const next = outer.iteration(loop, [counter], totals, (op) => (outputs.has(op) ? [] : undefined));
     const [knowsPrefix] = build.emit({ kind: 'knowsPrefix' }, [], ['bool']);
     build.if(knowsPrefix, [], () => void outer.iteration(loop, [counter], stateAfter(totals)));
     build.continue(label, next);

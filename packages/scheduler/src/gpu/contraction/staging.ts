@@ -1,7 +1,7 @@
 /** A group's threads compute one side's terms for a stage, in the order of memory, and leave them in local memory. */
-import { ELEMENTS, type Builder, type Contraction, type Op, type Rewriter, type Value } from '@squall/ir';
+import { ELEMENTS, sliceOf, type Builder, type Contraction, type Op, type Rewriter, type Value } from '@squall/ir';
 import type { Frame } from '../../frame.js';
-import { inLockstep, sliceOf } from '../../lockstep.js';
+import { inLockstep } from '../../lockstep.js';
 import type { Side } from '../plan/contraction.js';
 import { divide, localIdOf, offsetOf, range } from '../tiles.js';
 import type { Area, Panel, Tiling } from './engine.js';

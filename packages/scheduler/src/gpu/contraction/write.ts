@@ -10,6 +10,7 @@ import {
   ELEMENTS,
   findContraction,
   freeValues,
+  sliceOf,
   type Builder,
   type Contraction,
   type Label,
@@ -20,7 +21,7 @@ import {
   type Value,
 } from '@squall/ir';
 import type { Frame } from '../../frame.js';
-import { inLockstep, sliceOf } from '../../lockstep.js';
+import { inLockstep } from '../../lockstep.js';
 import type { ParallelLoop } from '../../parallel-loop.js';
 import type { Shares } from '../../shares.js';
 import type { Choices } from '../plan/choices.js';

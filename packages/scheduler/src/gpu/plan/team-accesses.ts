@@ -68,12 +68,16 @@ export class TeamAccesses {
       kind === 'log' ||
       results.some(({ type }) => isBuffer(type)) ||
       (kind === 'atomic' && flow.uses(results[0]).length > 0);
-    const isBetween = ({ op }: Access): boolean => this.between.includes(op);
     return (
       this.accesses.length <= MOST_ACCESSES &&
       !this.between.some(isPersonal) &&
-      !this.conflicts().some((pair) => pair.every(isBetween))
+      this.disputed().every((op) => op.kind === 'store' && flow.parent(op) === this.launch)
     );
+  }
+
+  /** Whether the stores between the loops need a barrier on each side, as in `x[i] /= y`, which every member reads. */
+  get fencesStores(): boolean {
+    return this.disputed().length > 0;
   }
 
   /** Whether one thread may need what another has written. */
@@ -102,6 +106,12 @@ export class TeamAccesses {
       });
     const countOf = ([{ loop }]: readonly TeamAccess[]): unknown => ranges.uniform(loop!.args[0]);
     return groups.filter((group) => countOf(group) === countOf(groups[0])).map((group) => group.map(({ op }) => op));
+  }
+
+  /** The leader's writes between the loops that the others may read there. */
+  private disputed(): Op[] {
+    const pairs = this.conflicts().filter((pair) => pair.every(({ op }) => this.between.includes(op)));
+    return pairs.map(([write]) => write.op);
   }
 
   private mayMeet(a: Access, b: Access): boolean {

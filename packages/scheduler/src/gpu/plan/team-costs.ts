@@ -117,13 +117,15 @@ export class TeamCosts {
     }, 1);
   }
 
-  /** How far a value moves with each step of a counter, or NaN. A loop that starts from the counter moves with it. */
+  /** How far a value moves with each step of a counter, or NaN. A clamp, or a loop that starts from the counter, moves with it. */
   private slopeOf(value: Value, counter: Value, sum = this.analysis.ranges.linear(value)): number {
     const slopeOfAtom = (atom: Value): number => {
       if (atom === counter) return 1;
       if (!this.dependantsOf(counter).has(atom)) return 0;
       const loop = this.loops.get(atom);
-      return loop ? this.slopeOf(loop.args[0], counter) : NaN;
+      if (loop) return this.slopeOf(loop.args[0], counter);
+      const clamped = atom.op?.kind === 'min' || atom.op?.kind === 'max' ? atom.op.args : [];
+      return clamped.length > 0 ? Math.max(...clamped.map((arg) => Math.abs(this.slopeOf(arg, counter)))) : NaN;
     };
     if (!sum) return slopeOfAtom(value);
     return [...sum.terms].reduce((all, [atom, { sample }]) => all + sample * slopeOfAtom(atom), 0);

@@ -38,6 +38,7 @@ export interface TeamPlan extends TeamShape {
   readonly lanes: number;
   readonly unroll: number;
   readonly needsBarriers: boolean;
+  readonly fencesStores: boolean;
   readonly leaderRunsTail: boolean;
   /** For the loops with `kept` accesses: how many chunks a member has, and how many of those are sure to be in range. */
   readonly onChip?: { readonly chunks: number; readonly sure: number };
@@ -135,7 +136,7 @@ class TeamPlanner {
     const launch = launchOf(analysis);
     const accesses = launch && new TeamAccesses(analysis, launch, planning);
     if (!accesses?.loops.length || !accesses.isSound || !fitsTiles(analysis, launch!)) return undefined;
-    const { loops, needsBarriers, leaderRunsTail } = accesses;
+    const { loops, needsBarriers, fencesStores, leaderRunsTail } = accesses;
     const isLong = !across && trips >= 4 * estimated;
     const kept = across ? [] : accesses.findKept();
     const onlyReads = kept.length === 0 && !someOp(loops, ({ kind }) => kind === 'store' || kind === 'atomic');
@@ -182,8 +183,8 @@ class TeamPlanner {
     const registers = onChip && Math.max(2.5 * onChip.chunks * lanes * words, 64);
     const fitting = registers && Math.min(residentGroupsOf(groupSize, registers), 16);
     const residentGroups = fitting && choices.pick('residentGroups', fitting, [1, fitting + 1]);
-    const plan = { size, across, groupSize, residentGroups, lanes, unroll, needsBarriers, leaderRunsTail, onChip };
-    return { plan: { kind: 'teams', ...plan }, analysis, marks };
+    const plan = { size, across, groupSize, residentGroups, lanes, unroll, onChip };
+    return { plan: { kind: 'teams', ...plan, needsBarriers, fencesStores, leaderRunsTail }, analysis, marks };
   }
 }
 
