@@ -60,7 +60,7 @@ export class Kinds {
   constructor(
     private readonly flow: Flow,
     params: ReadonlyMap<Value, Kind>,
-    wideData: boolean,
+    private readonly wideData: boolean,
   ) {
     const dependants = new Map<Value, Value[]>();
     const raised: [Value, Kind][] = [...params];
@@ -119,11 +119,15 @@ export class Kinds {
   }
 
   private wholeOperands(op: Op): readonly Value[] {
-    if (isBitwise(op) || isRounding(op) || op.kind === 'rem' || op.kind === 'convert') return op.args;
+    // An op is computed in its result's type, which would round the operands of a remainder.
+    if (op.kind === 'rem') return [...op.args, ...op.results];
+    if (isBitwise(op) || isRounding(op) || op.kind === 'convert') return op.args;
     if (op.kind === 'checkIndex' || op.kind === 'alloc' || op.kind === 'threadId') return op.args;
     if (op.kind === 'load') return [op.args[1]];
     if (op.kind === 'store' || op.kind === 'atomic') {
-      return ELEMENTS[elementOf(op.args[0].type)].range ? op.args : [op.args[1]];
+      // What passes through an array that is wider than the data may yet end as a whole number.
+      const element = elementOf(op.args[0].type);
+      return ELEMENTS[element].range || (element === 'f64' && !this.wideData) ? op.args : [op.args[1]];
     }
     if (isLoop(op)) return op.args.slice(0, op.args.length - carriedOf(op).params.length);
     const isVaryingWhole = (arg: Value): boolean =>

@@ -1,5 +1,6 @@
 import type { Op, Value } from '../nodes.js';
 import { constantOf } from '../walk.js';
+import type { Bound } from './bounds.js';
 import { I32_MAX, I32_MIN, U32_MAX, type Range } from './intervals.js';
 import type { Linear } from './linear.js';
 import type { Ranges } from './ranges.js';
@@ -33,8 +34,33 @@ function rejoinQuotients(ranges: Ranges, form: Linear): Linear {
   return form;
 }
 
+/** Whether `high | low` is their sum, as in `(y << 5) | x`, because the bits of one are all below the other's. */
+function areBitsApart({ bounds, intervals }: Ranges, high: Linear, highRange: Range, lowRange: Range): boolean {
+  const [first] = high.terms.values();
+  if (!(first?.sample > 1) || !bounds.assumeAll([[bounds.add(lowRange.hi, 1), first]], true)) return false;
+  const unit = bounds.add(bounds.apply('mask', lowRange.hi), 1);
+  const remainders = [...high.terms.values(), high.constant].map((amount) => bounds.abs(bounds.rem(amount, unit)));
+  return bounds.tentatively(
+    () =>
+      bounds.assumeAll(remainders.map((remainder) => [remainder, 0])) &&
+      [highRange, lowRange].every((range) => intervals.within(range, 0, I32_MAX)),
+  );
+}
+
+/** `a << count` as a product, for a count that is known at launch. */
+function shifted({ algebra, bounds }: Ranges, a: Linear, { lo, hi }: Range, count: Bound): Linear | undefined {
+  const factor = bounds.apply('exp2', count);
+  const fits = bounds.assumeAll([
+    [0, count],
+    [count, 31],
+    [I32_MIN, bounds.mul(lo, factor)],
+    [bounds.mul(hi, factor), I32_MAX],
+  ]);
+  return fits ? algebra.scale(a, factor) : undefined;
+}
+
 /** The linear form of an op on whole numbers, if it has one. It takes the ranges of the operands. */
-export function linearize(ranges: Ranges, { kind, args }: Op, [left]: readonly Range[]): Linear | undefined {
+export function linearize(ranges: Ranges, { kind, args }: Op, [left, right]: readonly Range[]): Linear | undefined {
   const { algebra, intervals } = ranges;
   const [a, b] = args.map((arg) => ranges.linear(arg)!);
   const literal = args[1] && constantOf(args[1]);
@@ -48,5 +74,7 @@ export function linearize(ranges: Ranges, { kind, args }: Op, [left]: readonly R
     const factor = 2 ** (literal & 31);
     return intervals.within(left, I32_MIN / factor, I32_MAX / factor) ? algebra.scale(a, factor) : undefined;
   }
-  return undefined;
+  if (kind === 'shl' && a.terms.size > 0 && b.terms.size === 0) return shifted(ranges, a, left, b.constant);
+  const isSum = kind === 'or' && (areBitsApart(ranges, a, left, right) || areBitsApart(ranges, b, right, left));
+  return isSum ? algebra.add(a, b) : undefined;
 }

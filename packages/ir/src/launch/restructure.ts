@@ -8,6 +8,7 @@ import type { AllocationOf } from '../parallel/accesses.js';
 import type { ForOp } from '../parallel/counting.js';
 import { distribute } from '../parallel/distribute.js';
 import { chooseNest, type Nest } from '../parallel/nests.js';
+import { recomputeLagging } from '../parallel/recompute-lagging.js';
 import { carryElement } from '../parallel/scans/carry-element.js';
 import { findScan, type Scan } from '../parallel/scans/find-scan.js';
 import { unflatten } from '../parallel/unflatten.js';
@@ -81,7 +82,7 @@ export function longScanOf(
   return scan && analysis.ranges.bounds.assumeAll([[shortest, scan.trips]], true) ? scan : undefined;
 }
 
-/** The section's loop in a form that runs better, if it has one: as a nest, or as a scan. */
+/** The section's loop in a form that runs better, if it has one: as a nest, with less carried, or as a scan. */
 export function reshape(
   whole: Analysis,
   root: ForOp,
@@ -100,9 +101,16 @@ export function reshape(
       .every((level) => judgeLoop(analysis, level, allocationOf).parallel) &&
     dimensionsOf(analysis, loop, allocationOf) >= 2;
   const isScan = (analysis: Analysis, loop: ForOp): boolean => findScan(analysis, loop, allocationOf) !== undefined;
+  const isParallel = (analysis: Analysis, loop: ForOp): boolean => judgeLoop(analysis, loop, allocationOf).parallel;
+  const { maySplit, reductions } = verdictOf(root);
   return (
     attempt('unflatten', unflatten(whole, root, uniforms), hasTwoDimensions) ??
-    attempt('carryElement', verdictOf(root).maySplit ? carryElement(whole, root, allocationOf) : undefined, isScan)
+    attempt(
+      'recomputeLagging',
+      maySplit && !reductions ? recomputeLagging(whole, root, allocationOf) : undefined,
+      isParallel,
+    ) ??
+    attempt('carryElement', maySplit ? carryElement(whole, root, allocationOf) : undefined, isScan)
   );
 }
 

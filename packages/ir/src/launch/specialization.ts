@@ -15,6 +15,7 @@ import { expandBigints } from '../lower/expand-bigints.js';
 import { lowerNumbers, type Lowered } from '../lower/lower-numbers.js';
 import type { Func, Origin, Value } from '../nodes.js';
 import { isLoop } from '../ops.js';
+import { countAffineLoops } from '../parallel/affine-limits.js';
 import { carryBestElement } from '../parallel/carry-best-element.js';
 import { closeInductions } from '../parallel/close-inductions.js';
 import { divideExactly } from '../parallel/divide-exactly.js';
@@ -95,8 +96,8 @@ export interface LoweredSection extends Lowered {
   readonly footprints: ReadonlyMap<number, Footprint>;
 }
 
-/** Each round closes the inductions of one more level of a nest, or makes divisions linear. */
-const INDUCTION_ROUNDS = 5;
+/** Each round counts loops, closes the inductions of one more level of a nest, or makes divisions linear. */
+const INDUCTION_ROUNDS = 6;
 /** Leaves a tile's room below 2^31. */
 const LONGEST_SINGLE_PASS = 2 ** 31 - 2 ** 20;
 
@@ -342,7 +343,10 @@ export class Specialization {
     classifyParameters(func, premises, this.paramsAmong(options.fractions), options.lenient);
     let analysis = analyze(func, premises);
     for (let round = 0; round < INDUCTION_ROUNDS && !section.perWorkItem; round++) {
-      const closed = closeInductions(analysis, uniforms) ?? divideExactly(analysis, uniforms);
+      const closed =
+        countAffineLoops(analysis, uniforms) ??
+        closeInductions(analysis, uniforms) ??
+        divideExactly(analysis, uniforms);
       if (!closed) break;
       func = this.tidy('closeInductions', closed);
       analysis = analyze(func, premises);

@@ -69,13 +69,8 @@ export function divideExactly(analysis: Analysis, uniforms: Uniforms): Func | un
   }
   if (quotients.size === 0) return undefined;
   const divided = rewriteFunc(analysis.flow.func, (op, rewriter) => {
-    const { build } = rewriter;
     const form = quotients.get(op);
-    if (!form) return undefined;
-    const terms = [...form.terms].map(([atom, amount]) =>
-      build.op('mul', rewriter.value(atom), uniforms.value(build, amount, 'stride')),
-    );
-    return [terms.reduce((sum, term) => build.op('add', sum, term), uniforms.value(build, form.constant, 'start'))];
+    return form && [uniforms.linear(rewriter, form)];
   });
   return uniforms.declare(divided);
 }

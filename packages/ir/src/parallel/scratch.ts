@@ -4,9 +4,9 @@ import type { Bound, Bounds } from '../analysis/bounds.js';
 import { latticeOf, repeats, walkSureStores, type Lattice, type SureStore } from '../analysis/sure-stores.js';
 import { MAX_PRIVATE_BYTES, privateCapacity } from '../lower/lower-memory.js';
 import type { Value } from '../nodes.js';
-import { appendTo } from '../walk.js';
-import type { Access } from './accesses.js';
-import type { ForOp } from './counting.js';
+import { appendTo, constantOf } from '../walk.js';
+import { haveSameTerms, type Access, type AccessOp } from './accesses.js';
+import { counterOf, type ForOp } from './counting.js';
 
 export interface Scratch {
   readonly buffer: Value;
@@ -57,6 +57,29 @@ function fills(analysis: Analysis, stores: readonly SureStore[], [start, end]: R
   return bounds.assume(end, reachFrom(bounds, start, runs));
 }
 
+/**
+ * Where a read's needs end, if its own loop fills the elements from there on ahead of it, as `w[i] = f(w[i - 16])` does.
+ */
+function filledAheadFrom(
+  analysis: Analysis,
+  { op, index }: Access,
+  isOwn: (op: AccessOp) => boolean,
+): Bound | undefined {
+  const { ranges, flow } = analysis;
+  const { bounds } = ranges;
+  const [inner] = flow.loopsAround(op);
+  if (inner.kind !== 'for' || index?.terms.size !== 1 || constantOf(inner.args[2]) !== 1) return undefined;
+  const start = ranges.uniform(inner.args[0]);
+  if (!start || index.terms.get(counterOf(inner)) !== bounds.of(1)) return undefined;
+  const ahead = walkSureStores(analysis, inner.regions[0], isOwn).find(
+    (store) =>
+      store.axes.length + store.caps.length === 0 &&
+      haveSameTerms(store.index, index) &&
+      bounds.assume(bounds.add(index.constant, 1), store.index.constant),
+  );
+  return ahead && bounds.add(start, ahead.index.constant);
+}
+
 /** `accesses` are all of the loop's to one allocation. */
 export function findScratch(analysis: Analysis, loop: ForOp, accesses: readonly Access[]): Scratch | undefined {
   const { ranges, flow, premises } = analysis;
@@ -78,12 +101,17 @@ export function findScratch(analysis: Analysis, loop: ForOp, accesses: readonly 
   const bytes = capacity * accesses[0].bytes;
   const isKept = !premises.transient?.has(buffer) || flow.uses(buffer).length > accesses.length;
   const own = new Map(accesses.map((access) => [access.op, access]));
+  const needsOf = (read: Access): Run => {
+    const [from, to] = reachOf([read]);
+    const isInner = flow.loopsAround(read.op)[0] !== loop;
+    return [from, bounds.min(to, (isInner && filledAheadFrom(analysis, read, (op) => own.has(op))) || to)];
+  };
   const isOwn = (): boolean => {
     let isFilledFirst = true;
     const sure = walkSureStores(analysis, loop.regions[0], (op, done) => {
       if (own.has(op) && op.kind === 'load') {
         isFilledFirst &&=
-          done.some((store) => repeats(analysis, op, store)) || fills(analysis, done, reachOf([own.get(op)!]));
+          done.some((store) => repeats(analysis, op, store)) || fills(analysis, done, needsOf(own.get(op)!));
       }
       return own.has(op);
     });

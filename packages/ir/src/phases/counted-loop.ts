@@ -2,7 +2,7 @@
 import type { Label, Op, OpOf, Value } from '../nodes.js';
 import { effectsOf, isJump, isLoop, isSpeculatable } from '../ops.js';
 import { appendTo, constantOf, definedValues, forEachOp, someOp, terminatorOf } from '../walk.js';
-import { findLimit, type Counter, type Counters, type Limit, type Step } from './loop-limit.js';
+import { findLimit, type Counter, type Counters, type Limit, type LimitFinder, type Step } from './loop-limit.js';
 
 /** A boolean, and the outcome of it that the loop needs in order to go on. */
 export interface Requirement {
@@ -49,7 +49,10 @@ class LoopMatcher implements Counters {
   private readonly continues: Op[] = [];
   private readonly searched = new Set<Value>();
 
-  constructor(private readonly loop: OpOf<'loop'>) {
+  constructor(
+    private readonly loop: OpOf<'loop'>,
+    private readonly more?: LimitFinder,
+  ) {
     this.defined = definedValues([loop]);
     forEachOp([loop], (op) => {
       if (op.kind === 'exit') appendTo(this.exits, op.target, op);
@@ -83,7 +86,7 @@ class LoopMatcher implements Counters {
     const last = requirements[requirements.length - 1];
     if (this.searched.has(last.condition) || !this.defined.has(last.condition)) return undefined;
     this.searched.add(last.condition);
-    const limit = findLimit(this, last.condition, last.truth);
+    const limit = findLimit(this, last.condition, last.truth, this.more);
     if (limit) {
       return { ...limit, requirements, hoisted: this.opsBehind([...limit.invariants, limit.counter.step.amount]) };
     }
@@ -144,4 +147,5 @@ class LoopMatcher implements Counters {
   }
 }
 
-export const matchCountedLoop = (loop: OpOf<'loop'>): CountedLoop | undefined => new LoopMatcher(loop).match();
+export const matchCountedLoop = (loop: OpOf<'loop'>, more?: LimitFinder): CountedLoop | undefined =>
+  new LoopMatcher(loop, more).match();

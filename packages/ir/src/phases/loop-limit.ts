@@ -21,6 +21,9 @@ export interface Counters {
   isInvariant(value: Value): boolean;
 }
 
+/** Finds a limit in an `lt` or `le` that has to hold, where its form alone does not give one. */
+export type LimitFinder = (loop: Counters, comparison: Op) => Limit | undefined;
+
 export interface Limit {
   readonly counter: Counter;
   readonly test: LoopTest;
@@ -93,8 +96,8 @@ function shiftedLimit(loop: Counters, { kind, args }: Op, side: number): Limit |
 }
 
 /** `i < a.length && i < b.length` */
-function nearerLimit(loop: Counters, { args }: Op): Limit | undefined {
-  const [first, second] = args.map((condition) => findLimit(loop, condition, true));
+function nearerLimit(loop: Counters, { args }: Op, more?: LimitFinder): Limit | undefined {
+  const [first, second] = args.map((condition) => findLimit(loop, condition, true, more));
   if (!first || !second || first.counter.slot !== second.counter.slot || first.test !== second.test) return undefined;
   return {
     ...first,
@@ -104,8 +107,8 @@ function nearerLimit(loop: Counters, { args }: Op): Limit | undefined {
 }
 
 /** For a loop that goes on while the condition has the outcome `truth`. */
-export function findLimit(loop: Counters, { op }: Value, truth: boolean): Limit | undefined {
-  if (op?.kind === 'and' && truth && op.args[0].type === 'bool') return nearerLimit(loop, op);
+export function findLimit(loop: Counters, { op }: Value, truth: boolean, more?: LimitFinder): Limit | undefined {
+  if (op?.kind === 'and' && truth && op.args[0].type === 'bool') return nearerLimit(loop, op, more);
   if (op?.args.length !== 2 || op.args[0].type !== 'number') return undefined;
   for (const side of [0, 1]) {
     if (!loop.isInvariant(op.args[1 - side])) continue;
@@ -113,5 +116,5 @@ export function findLimit(loop: Counters, { op }: Value, truth: boolean): Limit 
     const limit = counter ? plainLimit(op, side, truth, counter) : truth && shiftedLimit(loop, op, side);
     if (limit) return limit;
   }
-  return undefined;
+  return truth && (op.kind === 'lt' || op.kind === 'le') ? more?.(loop, op) : undefined;
 }

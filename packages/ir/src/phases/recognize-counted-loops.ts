@@ -8,6 +8,7 @@ import type { Func, Label, OpOf, Value } from '../nodes.js';
 import { rewriteFunc, type Rewriter } from '../rewriter.js';
 import { someOp } from '../walk.js';
 import { matchCountedLoop, type CountedLoop } from './counted-loop.js';
+import type { LimitFinder } from './loop-limit.js';
 import { simplify } from './simplify.js';
 
 class LoopRecognizer {
@@ -18,7 +19,7 @@ class LoopRecognizer {
 
   private readonly counters = new Set<Value>();
 
-  run(func: Func): Func {
+  run(func: Func, more?: LimitFinder): Func {
     return rewriteFunc(func, (op, rewriter) => {
       const { build } = rewriter;
       if (op.kind === 'continue' && this.forLabels.has(op.target)) {
@@ -29,7 +30,7 @@ class LoopRecognizer {
       if (op.kind === 'eq' && op.args[0] === op.args[1] && this.counters.has(rewriter.value(op.args[0])))
         return [build.constant('bool', true)];
       if (op.kind !== 'loop') return undefined;
-      const counted = matchCountedLoop(op);
+      const counted = matchCountedLoop(op, more);
       return counted && this.rewrite(op, counted, rewriter);
     });
   }
@@ -69,13 +70,19 @@ class LoopRecognizer {
   }
 }
 
+/** Gives nothing if no loop is counted. What it gives needs to be simplified. */
+export function rewriteCountedLoops(func: Func, more?: LimitFinder): Func | undefined {
+  if (!someOp(func.body.ops, (op) => op.kind === 'loop')) return undefined;
+  const recognizer = new LoopRecognizer();
+  const rewritten = recognizer.run(func, more);
+  return recognizer.forLabels.size > 0 ? rewritten : undefined;
+}
+
 /**
  * Turns each `loop` that steps a `number` towards an invariant limit into a `for`, and then simplifies. It finds most in
  * a function that has been simplified already.
  */
 export function recognizeCountedLoops(func: Func): Func {
-  if (!someOp(func.body.ops, (op) => op.kind === 'loop')) return func;
-  const recognizer = new LoopRecognizer();
-  const rewritten = recognizer.run(func);
-  return recognizer.forLabels.size > 0 ? simplify(rewritten) : func;
+  const rewritten = rewriteCountedLoops(func);
+  return rewritten ? simplify(rewritten) : func;
 }
