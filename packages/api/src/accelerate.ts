@@ -1,5 +1,5 @@
 import { inspect } from 'node:util';
-import { describerOf } from '@squall/core';
+import { describerOf, markIntrinsic } from '@squall/core';
 import { AcceleratedFunction, checkOptions, type AccelerateOptions, type Profile, type Report } from '@squall/runtime';
 import type { WithDeviceArrays } from './device-array.js';
 
@@ -31,6 +31,7 @@ export function accelerate<Args extends unknown[], Result>(
     explain: (...args: unknown[]) => accelerated.explain(args),
   };
   const fast = Object.assign((...args: unknown[]) => accelerated.call(args), members);
+  for (const entry of [fast, members.sync]) markIntrinsic(entry, 'accelerated');
   return Object.defineProperty(fast, 'profile', { get: () => accelerated.profile, enumerable: true }) as Accelerated<
     Args,
     Result

@@ -29,7 +29,21 @@ describe.each(['js', 'h100'])('on %s', (device) => {
         for (let i = 0; i < a.length; i++) [before, last] = [last, a[i]];
         return [before, last];
       }
-      expect(run(lastTwo, [numbers(99)]).parallel).toEqual([false]);
+      expect(run(lastTwo, [numbers(99)], [numbers(1)]).parallel).toEqual([true, true]);
+    });
+
+    it('is worked out again, unless the loop changes what it came from', () => {
+      function differences(a: Int32Array, out: Int32Array) {
+        let previous = 7;
+        for (let i = a.length - 1, j = 0; i >= 0; j = i--) {
+          const x = a[i];
+          out[i] = x - previous + j;
+          previous = x;
+        }
+        return previous;
+      }
+      const both = numbers(99);
+      expect(run(differences, [numbers(99), numbers(99)], [both, both]).parallel).toEqual([true, false]);
     });
 
     it('gets the minimum and its index from before the last iteration', () => {
@@ -95,6 +109,18 @@ describe.each(['js', 'h100'])('on %s', (device) => {
       gap,
     ];
 
+    it('may be filled from its own earlier elements', () => {
+      function schedule(a: Int32Array, w: Int32Array, given: number, lag: number) {
+        for (let block = 0; block < a.length / 4; block++) {
+          for (let i = 0; i < given; i++) w[i] = a[4 * block + i];
+          for (let i = 4; i < 12; i++) w[i] = w[i - 4] ^ (w[i - lag] + i);
+          a[4 * block] = w[11];
+        }
+      }
+      const call = (given: number, lag: number): Parameters<typeof schedule> => [numbers(80), numbers(12), given, lag];
+      expect(run(schedule, call(4, 1), call(3, 1), call(4, 0)).parallel).toEqual([true, false, false]);
+    });
+
     it('needs no new code for each length', () => {
       const { parallel, compilations } = run(weigh, ...[9, 10, 11, 12, 13, 14, 15, 3, 5].map((width) => call(width)));
       expect(parallel).not.toContain(false);
@@ -153,6 +179,52 @@ describe.each(['js', 'h100'])('on %s', (device) => {
     expect(parallel).toEqual([true, true, false, false]);
   });
 
+  it('an index may be put together from bits that do not overlap', () => {
+    function cells(a: Int32Array, shift: number, width: number) {
+      for (let y = 0; y < 6; y++) for (let x = 0; x < width; x++) a[(y << shift) | x] = y - x;
+    }
+    expect(run(cells, [numbers(99), 3, 8], [numbers(99), 3, 9], [numbers(99), 4, 9]).parallel).toEqual([
+      true,
+      false,
+      true,
+    ]);
+  });
+
+  it('a short array takes updates at any index', () => {
+    function tally(a: Int32Array) {
+      const counts = [0, 0, 0];
+      const lows = new Array<number>(2).fill(Infinity);
+      for (let i = 0; i < a.length; i++) {
+        counts[(a[i] + 9) % 3]++;
+        lows[i & 1] = Math.min(lows[i & 1], a[i]);
+      }
+      return [counts, lows];
+    }
+    function keys(a: Int32Array) {
+      const counts = [0, 0];
+      for (const x of a) counts[x & 1]++;
+      return Object.values(counts);
+    }
+    expect([run(tally, [numbers(99)]).parallel, run(keys, [numbers(99)]).parallel]).toEqual([[true], [false]]);
+  });
+
+  it('a sort and a table of rows are parallel', () => {
+    const table = (a: Int32Array) => Array.from(a, (x) => a.map((y) => x * y));
+    expect([run((a: Int32Array) => a.sort(), [numbers(99)]).parallel, run(table, [numbers(40)]).parallel]).toEqual([
+      [true],
+      [true],
+    ]);
+  });
+
+  it('whole numbers keep their digits beside f32 data, through a remainder or a temporary', () => {
+    function halves(a: Int32Array, out: Float32Array) {
+      const kept = new Float64Array(a.length);
+      for (let i = 0; i < a.length; i++) [out[i], kept[i]] = [(a[i] / 2) % 8, a[i] / 2];
+      for (let i = 0; i < a.length; i++) a[i] = 2 * kept[a.length - 1 - i];
+    }
+    expect(run(halves, [numbers(30).map((x) => 2 ** 30 + x), new Float32Array(30)]).parallel).toEqual([true]);
+  });
+
   describe('a loop is counted', () => {
     it('up to a limit that it may never equal', () => {
       function double(a: Int32Array, n: number) {
@@ -171,6 +243,31 @@ describe.each(['js', 'h100'])('on %s', (device) => {
         return i;
       }
       expect(run(blocks, [numbers(99), 99], [numbers(99), 96], [numbers(99), 95.5]).parallel).not.toContain(false);
+    });
+
+    it('when its test is affine in arguments', () => {
+      function frames(a: Int32Array, size: number, hop: number) {
+        let at = 0;
+        for (; 2 * at + size <= a.length; at += hop) a[2 * at] += at;
+        return at;
+      }
+      const { parallel } = run(
+        frames,
+        [numbers(99), 9, 3],
+        [numbers(99), 99, 1],
+        [numbers(99), 8.5, 3],
+        [numbers(9), 20, 1],
+      );
+      expect(parallel.slice(0, 2)).toEqual([true, true]);
+    });
+
+    it('when two counters meet', () => {
+      function reverse(a: Int32Array) {
+        let [i, j] = [0, a.length - 1];
+        for (; j > i; i++, j--) [a[i], a[j]] = [a[j], a[i]];
+        return [i, j];
+      }
+      expect(run(reverse, [numbers(99)], [numbers(98)], [numbers(0)]).parallel.slice(0, 2)).toEqual([true, true]);
     });
 
     it('when it has two limits', () => {

@@ -5,7 +5,7 @@ export { halfToSingle, singleToHalf } from './data/float-formats.js';
 export { isNarrowFloatArray } from './data/narrow-arrays.js';
 export * from './errors.js';
 export * from './fragments.js';
-export { describerOf, intrinsicName, markRoutine } from './intrinsic.js';
+export { describerOf, intrinsicName, markIntrinsic, markRoutine } from './intrinsic.js';
 export { KernelContext } from './kernel-context.js';
 export * from './numeric.js';
 export { parallel } from './parallel.js';

@@ -1,7 +1,7 @@
 import { CompileError, type CompileErrorCode, type SourceLocation } from '@squall/core';
 import type { Origin } from '@squall/ir';
 import type { UserFunction } from './contract.js';
-import { locate } from './source/index.js';
+import { isPartOfNode, locate } from './source/index.js';
 
 export interface SourceText {
   readonly fn: UserFunction;
@@ -46,10 +46,23 @@ export class Refusal extends Error {
     super(message, { cause });
   }
 
-  at(origin: Origin | undefined): CompileError {
+  at(site: Site | undefined): CompileError {
+    const entry = entryIntoNode(site);
+    if (entry) {
+      return new CompileError('UNSUPPORTED', `A kernel cannot call ${entry.source.fn.name}, which is part of Node`, {
+        location: entry.caller!.locate(),
+        hint: 'Call it on the host, or write out what it does: a loop over the bytes, or an if that throws.',
+      });
+    }
     const { code, message, hint, cause } = this;
-    return new CompileError(code, message, { location: origin?.locate(), hint, ...(cause ? { cause } : {}) });
+    return new CompileError(code, message, { location: site?.locate(), hint, ...(cause ? { cause } : {}) });
   }
+}
+
+/** The outermost of Node's own functions among the calls that lead here. What is wrong inside it means nothing to a user. */
+function entryIntoNode(site: Site | undefined): Site | undefined {
+  if (!site?.caller) return undefined;
+  return entryIntoNode(site.caller) ?? (isPartOfNode(site.source.fn) ? site : undefined);
 }
 
 export function refuse(code: CompileErrorCode, message: string, hint?: string): never {

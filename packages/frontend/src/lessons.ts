@@ -30,6 +30,12 @@ export class Lessons {
     this.restartIfNoted();
   }
 
+  /** Learns a lesson between attempts, and tells whether it is new. */
+  learn(lesson: string): boolean {
+    this.note(lesson);
+    return this.takeNotes();
+  }
+
   /** Learns what the last attempt noted, and tells whether there was anything. */
   takeNotes(): boolean {
     const isWiser = this.notes.size > 0;

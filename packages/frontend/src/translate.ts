@@ -6,6 +6,7 @@ import { Reads } from './evaluate/absence.js';
 import { call } from './evaluate/calls.js';
 import type { Env } from './evaluate/env.js';
 import { closureOf } from './evaluate/functions.js';
+import { NO_TALLIES, TALLIES } from './evaluate/tallies.js';
 import type { Variant } from './host/binding.js';
 import { Boundary, type BoundaryOptions } from './host/boundary.js';
 import { DetachedError, isNative, sourceOf } from './host/guards.js';
@@ -33,6 +34,7 @@ export function translate(
       const refusal = error === RESTART ? undefined : toRefusal(error);
       // A refusal may be due to an assumption that is now known to be wrong.
       const isWiser = lessons.takeNotes() && refusal?.code !== 'LIMIT_EXCEEDED';
+      if (refusal && !isWiser && lessons.has(TALLIES) && lessons.learn(NO_TALLIES)) continue;
       if (refusal && !isWiser) throw refusal.at(ir.origin);
     }
   }

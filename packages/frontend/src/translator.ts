@@ -37,6 +37,11 @@ export class Translator {
     }
   }
 
+  /** Whether another call has since left in one of this one's plain arrays what its translation does not allow for. */
+  isOutdated(call: Call): boolean {
+    return call instanceof BoundCall && call.isOutdated;
+  }
+
   private bindKnown(args: readonly unknown[]): Call | undefined {
     const { variants } = this;
     for (let at = 0; at < variants.length; at++) {

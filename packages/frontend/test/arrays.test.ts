@@ -15,6 +15,9 @@ describe('typed arrays', () => {
       'set, in both directions',
       `a => { if (a.length < 2) return; a.set(a.subarray(0, -1), 1); a.set(a.subarray(2)); a.set([7, 8]); }`,
     ],
+    ['filter and with', `a => [a.filter((x, i) => x > i), a.length > 1 && a.with(-2, 7)]`],
+    ['lastIndexOf', `a => [a.lastIndexOf(4), a.lastIndexOf(4, -2), a.lastIndexOf(4, -99), a.lastIndexOf(9, 2)]`],
+    ['for…in', `a => { let t = 0; for (const i in a) t += a[i]++ * i + +i; return t; }`],
     ['copyWithin', `a => a.copyWithin(2, 0).copyWithin(0, -3, -1)`],
     [
       'map, forEach and reduce',
@@ -55,6 +58,13 @@ describe('typed arrays', () => {
   it('sorts a short array, with -0 before 0 and NaN last', () => {
     agreesOnNumbers((x) => [Float32Array.of(0, x, NaN, 2, -x).sort(), Int8Array.of(3, x, 1).toSorted()], [0, 1, NaN]);
   });
+
+  it.each([
+    `a => Float32Array.from(a, (x) => [NaN, -0, 0][x] ?? x).sort()`,
+    `a => BigInt64Array.from(a, BigInt).toSorted()`,
+    `a => a.map((_, i) => i).sort((i, j) => a[j] - a[i])`,
+    `a => [a.toSorted((x, y) => x > y), [...a].sort((x, y) => x > y), [...a].sort((x, y) => -(x < y))]`,
+  ])('sorts an array of any length: %s', (text) => agreesOnInts(fromText<ArrayKernel>(text), [0, 1, 2, 33, 150]));
 
   it('copies between arguments that overlap', () => {
     const overlapping = (from: number, to: number) => (): [Int32Array, Int32Array] => {

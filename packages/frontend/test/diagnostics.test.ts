@@ -1,5 +1,6 @@
+import assert from 'node:assert';
 import { readFileSync } from 'node:fs';
-import { parallel, type CompileErrorCode } from '@squall/core';
+import { KernelContext, parallel, type CompileErrorCode } from '@squall/core';
 import { describe, expect, it } from 'vitest';
 import type { UserFunction } from '../src/index.js';
 import { fromText, ints, opsOf, refusalOf } from './oracle.js';
@@ -15,8 +16,9 @@ describe('refusals', () => {
     ['UNSUPPORTED', /strings as data/, `a => 'result'`],
     ['UNSUPPORTED', /grow or shrink/, `a => { const b = []; b.push(a[0]); }`],
     ['UNSUPPORTED', /grow or shrink/, `a => { const b = []; for (let i = 0; i < a.length; i++) b[i] = 1; }`],
-    ['UNSUPPORTED', /grow or shrink/, `a => a.filter((x) => x > 0)`],
-    ['UNSUPPORTED', /can sort only/, `a => a.sort()`],
+    ['UNSUPPORTED', /as text/, `a => [...a].sort()`],
+    ['UNSUPPORTED', /strings as data/, `a => { for (const i in a) a[i + 1] = 0; }`],
+    ['UNSUPPORTED', /strings as data/, `a => { for (const i in a) for (const j in a) if (i < j) a[0]++; }`],
     ['UNSUPPORTED', /use a Map/, `a => new Map().size`],
     ['UNSUPPORTED', /linked structure/, `a => { let list = null; for (const x of a) list = { x, list }; }`],
     ['UNSUPPORTED', /catch/, `a => { try { a[0] = 1; } catch {} }`],
@@ -26,7 +28,10 @@ describe('refusals', () => {
     ['UNSUPPORTED', /cannot return a function/, `a => () => 1`],
     ['UNSUPPORTED', /parse text/, `a => parseInt(a[0])`],
     ['UNSUPPORTED', /make a Buffer/, `a => Buffer.alloc(4)[0]`],
-    ['UNSUPPORTED', /array of arrays/, `a => Array.from(a, () => [0, 0]).length`],
+    ['UNSUPPORTED', /array of arrays/, `a => Array.from(a, (x) => new Int8Array(x)).length`],
+    ['UNSUPPORTED', /array of arrays/, `a => { const row = [0, 0]; return Array.from(a, () => row); }`],
+    ['UNSUPPORTED', /array of arrays/, `a => { let last; return Array.from(a, () => (last = a.slice())); }`],
+    ['UNSUPPORTED', /array of arrays/, `a => Array.from(a, () => a.slice().subarray(1))`],
     [
       'UNSUPPORTED',
       /used by a loop already/,
@@ -65,6 +70,17 @@ describe('refusals', () => {
     expect(error.file).toMatch(/diagnostics\.test\.ts$/);
     expect(lines[error.line! - 1].slice(error.column! - 1)).toBe('new Set(a).size;');
     expect(error.callers.map(({ functionName }) => functionName)).toEqual(['summarise', '<anonymous>']);
+  });
+
+  it.each<[RegExp, UserFunction, unknown]>([
+    [/call ok, which is part of Node/, (a: Int32Array) => assert(a[0] > 0), ints(2)],
+    [/call equals, which is part of Node/, (bytes: Buffer) => bytes.equals(bytes), Buffer.alloc(2)],
+    [/index of a Promise/, (a: Int32Array) => (a[Math.random() | 0] = 1), Promise.resolve()],
+    [/has no globalIdX/, (ctx: { globalIdX: number }) => void (ctx.globalIdX < 3), new KernelContext()],
+  ])("points at the user's code for %s", (message, kernel, argument) => {
+    const error = refusalOf(kernel, [argument]);
+    expect(error.message).toMatch(message);
+    expect(error.file).toMatch(/diagnostics\.test\.ts$/);
   });
 
   it('refuses nothing in code that cannot be reached', () => {

@@ -29,6 +29,15 @@ describe('a long plain array', () => {
       return copy;
     }, LENGTHS));
 
+  it.each([
+    `n => Array(n).fill().map((_, i) => i * i)`,
+    `n => [...Array(n)].map((x, i) => x ?? i)`,
+    `n => { const memo = Array(n + 3); memo.fill(null, 1); memo[2] = n; return [memo[0], memo[1] === null, memo]; }`,
+  ])('holds null and undefined: %s', (text) => agreesOnNumbers(fromText(text), LENGTHS));
+
+  it('is joined from others', () =>
+    agreesOnInts((a) => [[0, ...a, ...a.toReversed(), 1], [...a, ++a[0]], [...a].concat(5, [...a])], [1, 40]));
+
   it('keeps its holes when it is an argument', () =>
     agrees(
       (a: number[]) => {
@@ -43,7 +52,42 @@ describe('a long plain array', () => {
   });
 });
 
+describe('an array of arrays', () => {
+  it.each([
+    `n => Array.from({ length: n }, (_, i) => Float32Array.from({ length: n % 7 }, (_, j) => i / j))`,
+    `n => Array.from({ length: n }, (_, i) => [i, i % 3]).map(([x, y]) => [y, x, x + y])`,
+    `n => { const g = Array(n).fill().map(() => Array(n + 1)); for (let i = 0; i < n; i++) g[i][i] = i > 1; return g; }`,
+    `n => { let k = 0; return [Array.from({ length: n }, () => Array.from({ length: 35 }, () => k++)), k]; }`,
+    `n => {
+      let g = Array.from({ length: n }, (_, y) => Array(n).fill(y));
+      for (let step = 0; step < n % 4; step++) g = g.map((row, y) => row.map((x) => x + (g[y - 1]?.[y] ?? 9)));
+      return [g.length, Array.isArray(g), g[1] ?? 0, g];
+    }`,
+  ])('is made by the kernel: %s', (text) => agreesOnNumbers(fromText(text), [0, 1, 2, 41]));
+
+  it('has rows that end where they should', () => {
+    const kernel = (n: number): number => Array.from({ length: n }, () => new Int8Array(n))[0][n];
+    expect(faultOf(kernel, 40).message).toMatch(/Index 40 does not exist/);
+  });
+
+  it('may be an argument that holds booleans', () =>
+    agrees(
+      (grid: boolean[][]) => {
+        for (const row of grid) for (let x = 1; x < row.length; x++) row[x] = row[x] !== row[x - 1];
+      },
+      () => [Array.from({ length: 1100 }, (_, y) => Array.from(ints(y % 4), (x) => x > 0))],
+    ));
+});
+
 describe('an array of records', () => {
+  it('may be frozen, if the kernel leaves it as it is', () =>
+    agrees(
+      (points: { x: number }[]) => {
+        for (const point of points) if (point.x > 99) point.x = 0;
+      },
+      () => [Array.from(ints(3), (x) => Object.freeze({ x }))],
+    ));
+
   it('has optional fields, and strings that serve as an enum', () =>
     agrees(
       (shapes: { kind: string; size: number; scale?: number }[]) => {
@@ -56,6 +100,12 @@ describe('an array of records', () => {
 });
 
 describe('a Buffer', () => {
+  it('reads and writes three bytes', () =>
+    agrees(
+      (bytes: Buffer) => [bytes.readIntLE(1, 3), bytes.writeUIntBE(0xfedcba, 2, 3), bytes.readUIntLE(2, 3)],
+      () => [Buffer.from([1, 2, 3, 200, 5])],
+    ));
+
   it('maps to a Buffer', () =>
     agrees(
       (bytes: Buffer) => bytes.map((x) => x * 3),

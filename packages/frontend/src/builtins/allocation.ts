@@ -4,13 +4,15 @@ import { refuseStrings, unsupported } from '../diagnostics.js';
 import { call } from '../evaluate/calls.js';
 import { holdsFor, toInteger } from '../evaluate/conversions.js';
 import { userLoop, type Env } from '../evaluate/env.js';
-import { booleansLesson, HOLES } from '../evaluate/plain-arrays.js';
+import { booleansLesson, HOLES, nullishLesson } from '../evaluate/plain-arrays.js';
 import { getMember } from '../evaluate/properties.js';
 import { asSequence, isPlain, toSequence, walk, type Sequence, type Walk } from '../evaluate/sequences.js';
+import { isTally, shortArray } from '../evaluate/tallies.js';
 import type { Place } from '../host/place.js';
 import { LIMITS } from '../limits.js';
 import { holdsHalves } from '../model/inspect.js';
 import { hasType, is, isCompound, isString, isValue, MISSING, type Term, type View } from '../model/terms.js';
+import { GridBuilder } from './grids.js';
 import { consumeIterator } from './iterators.js';
 import type { Builtin, Entry } from './index.js';
 import { membersOf, TYPED_ARRAYS } from './methods.js';
@@ -32,11 +34,27 @@ export function allocate(env: Env, element: ElementType, length: Operand): View 
   return newView(env, ir.emit({ kind: 'alloc' }, [ir.value(length)], [bufferType('global', element)])[0], length);
 }
 
-function allocatePlain(env: Env, length: Operand): View {
-  const madeAt = env.ir.origin.key;
-  const holdsBooleans = env.lessons.has(booleansLesson(madeAt));
-  return { ...allocate(env, holdsBooleans ? 'u8' : 'f64', length), prototype: Array.prototype, holdsBooleans, madeAt };
+/** Unless it is `holey`, each element must be written before any is read. */
+export function allocatePlain(env: Env, length: Operand, holey = false): View {
+  const { ir, lessons } = env;
+  const madeAt = ir.origin.key;
+  const [holdsBooleans, holdsNullish] = [booleansLesson, nullishLesson].map((lesson) => lessons.has(lesson(madeAt)));
+  const presence = holdsNullish || (holey && lessons.has(HOLES)) ? allocate(env, 'u8', length).buffer : undefined;
+  const traits = { holdsBooleans, holdsNullish, holey: holey || holdsNullish, presence, madeAt };
+  return { ...allocate(env, holdsBooleans ? 'u8' : 'f64', length), prototype: Array.prototype, ...traits };
 }
+
+/** A buffer with these elements. */
+export function newPlainArray(env: Env, elements: readonly Term[]): View {
+  const array = allocatePlain(env, elements.length);
+  const sequence = toSequence(env, array);
+  elements.forEach((element, at) => sequence.set(at, element));
+  return array;
+}
+
+/** An array with these elements, which is a tuple unless it has to be a buffer. */
+export const arrayOf = (env: Env, elements: readonly Term[]): Term =>
+  isTally(env) ? newPlainArray(env, elements) : shortArray(env, elements);
 
 function toLength(env: Env, term: Term): Operand {
   const { ir, flow } = env;
@@ -71,17 +89,34 @@ export function generate(
   if (!element && (unrolled || isShort(length))) {
     const elements: Term[] = [];
     walk(env, { length, unrolled: true }, {}, (inner, index) => elements.push(produce(inner, index)));
-    return env.heap.tuple(elements);
+    return arrayOf(env, elements);
   }
+  const { ir, flow } = env;
+  const { origin } = ir;
   const array = element ? allocate(env, element, length) : allocatePlain(env, length);
   const sequence = toSequence(env, array);
-  const { origin } = env.ir;
-  walk(env, { length, unrolled }, options, (inner, index) => {
+  const produceAt = (inner: Env, index: Operand): Term => {
     const produced = produce(inner, index);
-    env.ir.origin = origin;
-    sequence.set(index, env.flow.narrow(produced));
-  });
-  return array;
+    ir.origin = origin;
+    return flow.narrow(produced);
+  };
+  if (element) {
+    walk(env, { length, unrolled }, options, (inner, index) => sequence.set(index, produceAt(inner, index)));
+    return array;
+  }
+  const rows = new GridBuilder(env);
+  const { ops } = flow.region([], () =>
+    walk(env, { length, unrolled }, options, (inner, index) =>
+      rows.add(
+        index,
+        () => produceAt(inner, index),
+        (produced) => sequence.set(index, produced),
+      ),
+    ),
+  );
+  const grid = rows.allocate(length);
+  ir.splice(ops);
+  return grid ?? array;
 }
 
 function arrayLike(env: Env, source: Term): Omit<Sequence, 'set'> {
@@ -96,6 +131,8 @@ function arrayLike(env: Env, source: Term): Omit<Sequence, 'set'> {
 export function from(env: Env, element: ElementType | undefined, [source, mapper, self]: readonly Term[]): Term {
   return env.flow.dispatch(source, (one) => {
     const sequence = arrayLike(env, one);
+    // A copy has undefined in the place of each hole.
+    if (!element && mapper === undefined && sequence.has) env.lessons.require(nullishLesson(env.ir.origin.key));
     if (mapper === undefined) return generate(env, element, sequence, (_, index) => sequence.get(index));
     const produce = (inner: Env, index: Operand): Term => call(inner, mapper, self, [sequence.get(index), index]);
     return generate(env, element, sequence, produce, { origin: userLoop(env) });
@@ -139,14 +176,13 @@ const plainArray: Builtin = (env, args) => {
   if (args.length !== 1 || !hasType(args[0], 'number')) return heap.tuple(args);
   const length = toLength(env, args[0]);
   env.flow.require(ir.apply('eq', length, args[0] as Operand), ['Invalid array length: ', ''], args[0] as Operand);
-  if (isShort(length)) return heap.tuple(Array<Term>(length as number).fill(MISSING));
-  const presence = env.lessons.has(HOLES) ? allocate(env, 'u8', length).buffer : undefined;
-  return { ...allocatePlain(env, length), holey: true, presence };
+  if (!isShort(length) || isTally(env)) return allocatePlain(env, length, true);
+  return shortArray(env, Array<Term>(length as number).fill(MISSING));
 };
 
-function isArray(term: Term): boolean {
+export function isArray(term: Term): boolean {
   if (is(term, 'host')) return Array.isArray(term.place.value);
-  return is(term, 'view') ? isPlain(term) : is(term, 'struct') && term.role === 'tuple';
+  return is(term, 'view') ? isPlain(term) : is(term, 'grid') || (is(term, 'struct') && term.role === 'tuple');
 }
 
 const elementOfReceiver = (type: Term): ElementType =>

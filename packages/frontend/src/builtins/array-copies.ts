@@ -2,19 +2,20 @@
 import type { Operand } from '@squall/ir';
 import { refuseGrowth } from '../diagnostics.js';
 import { mapOptions, toInteger, toNumber } from '../evaluate/conversions.js';
-import { readElement } from '../evaluate/elements.js';
+import { readElement, writeElement } from '../evaluate/elements.js';
 import type { Env } from '../evaluate/env.js';
 import {
-  asSequence,
   checkTupleLength,
   elementsOf,
   isPlain,
+  placeIfShort,
   toElement,
   toSequence,
   walk,
 } from '../evaluate/sequences.js';
+import { LIMITS } from '../limits.js';
 import { is, isValue, type Term, type View } from '../model/terms.js';
-import { elementLike, generate } from './allocation.js';
+import { allocatePlain, arrayOf, elementLike, generate, isArray } from './allocation.js';
 import type { Builtin, Entry } from './index.js';
 import { arrayMethods, membersOf } from './methods.js';
 
@@ -57,7 +58,7 @@ const fill: Builtin = (env, [value, first, last], self) => {
   const { start, end } = toRange(env, sequence.length, first, last);
   const element = is(self, 'view') && !isPlain(self) ? toElement(env, self, env.flow.narrow(value)) : value;
   walk(env, sequence, { start, end }, (_, index) => sequence.set(index, element));
-  const isFilled = is(self, 'view') && self.holey && first === undefined && last === undefined;
+  const isFilled = is(self, 'view') && self.holey && !self.holdsNullish && first === undefined && last === undefined;
   return isFilled ? { ...self, holey: false, presence: undefined } : self;
 };
 
@@ -138,26 +139,61 @@ const reverse: Builtin = (env, _, self) => {
   return self;
 };
 
-const at: Builtin = (env, [position], self) => {
+/** An index that counts from the end if it is negative. */
+export function toIndex(env: Env, length: Operand, position: Term): Operand {
   const { ir } = env;
-  const sequence = toSequence(env, self);
   const index = toInteger(env, position);
-  return readElement(env, sequence, ir.pick(ir.apply('lt', index, 0), ir.apply('add', sequence.length, index), index));
+  return ir.pick(ir.apply('lt', index, 0), ir.apply('add', length, index), index);
+}
+
+const at: Builtin = (env, [position], self) => {
+  const sequence = toSequence(env, self);
+  return readElement(env, sequence, toIndex(env, sequence.length, position));
 };
 
-const concat: Builtin = (env, args, self) => {
-  const elements = [self, ...args].flatMap((part) => {
-    if (is(part, 'choice')) refuseGrowth();
-    return asSequence(env, part) && (!is(part, 'view') || isPlain(part)) ? elementsOf(env, part) : [part];
-  });
-  checkTupleLength(elements.length);
-  return env.heap.tuple(elements);
+/** Whether a spread of it takes a loop. */
+export const isLong = (env: Env, array: Term): boolean => {
+  const length = is(array, 'view') ? array.length : 0;
+  return isValue(length) ? !placeIfShort(env, array) : Number(length) > LIMITS.shortArrayLength;
+};
+
+/** A plain array with the elements of all these. */
+export function joinArrays(env: Env, arrays: readonly Term[]): Term {
+  const { ir } = env;
+  if (!arrays.some((array) => isLong(env, array))) {
+    const elements = arrays.flatMap((array) => elementsOf(env, array));
+    checkTupleLength(elements.length);
+    return arrayOf(env, elements);
+  }
+  const parts = arrays.map((array) => toSequence(env, array));
+  const starts = parts.reduce<Operand[]>((all, { length }) => [...all, ir.offset(all.at(-1)!, length)], [0]);
+  const joined = allocatePlain(env, starts.at(-1)!);
+  const target = toSequence(env, joined);
+  parts.forEach((part, at) =>
+    walk(env, part, {}, (_, index) => target.set(ir.offset(starts[at], index), part.get(index))),
+  );
+  return joined;
+}
+
+const concat: Builtin = (env, args, self) =>
+  joinArrays(
+    env,
+    [self, ...args].map((part) =>
+      is(part, 'choice') ? refuseGrowth() : isArray(part) ? part : env.heap.tuple([part]),
+    ),
+  );
+
+const replacing: Builtin = (env, [position, value], self) => {
+  const copy = slice(env, self, 0, undefined);
+  const sequence = toSequence(env, copy);
+  writeElement(env, sequence, toIndex(env, sequence.length, position), value);
+  return copy;
 };
 
 export function arrayCopies(): Entry[] {
   return [
     ...arrayMethods({
-      ...{ subarray, fill, set, copyWithin, reverse, at, concat },
+      ...{ subarray, fill, set, copyWithin, reverse, at, concat, with: replacing },
       slice: (env, [first, last], self) => slice(env, self, first, last),
       toReversed: (env, _, self) => reverse(env, [], slice(env, self, 0, undefined)),
     }),

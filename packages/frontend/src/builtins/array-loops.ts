@@ -10,8 +10,8 @@ import { toSequence, walk, type Sequence, type Walk } from '../evaluate/sequence
 import { cellsAssignedBy } from '../evaluate/variables.js';
 import { withoutOptions } from '../model/choices.js';
 import { hasType, is, MISSING, type Cell, type Term } from '../model/terms.js';
-import { elementLike, generate } from './allocation.js';
-import { toPosition } from './array-copies.js';
+import { allocate, allocatePlain, elementLike, generate } from './allocation.js';
+import { toIndex, toPosition } from './array-copies.js';
 import type { Builtin, Entry } from './index.js';
 import { arrayMethods } from './methods.js';
 
@@ -22,7 +22,8 @@ export function toVisited(env: Env, array: Term): Sequence {
   if (has) {
     const get = (index: Operand): Term => {
       env.flow.require(has(index), ['Element ', ` of ${sequence.name ?? 'the array'} was never written`], index);
-      return withoutOptions(sequence.get(index), (term) => term === undefined);
+      const mayBeUndefined = is(array, 'view') && array.holdsNullish;
+      return withoutOptions(sequence.get(index), (term) => term === undefined && !mayBeUndefined);
     };
     return { ...sequence, has: undefined, get };
   }
@@ -45,13 +46,39 @@ const forEach: Builtin = (env, [callback, receiver], self) => {
   );
 };
 
+/** A subclass, such as Buffer, maps and filters to its own kind. */
+const ofKind = (made: Term, source: Term): Term =>
+  is(made, 'view') && is(source, 'view') ? { ...made, prototype: source.prototype } : made;
+
 const map: Builtin = (env, [callback, receiver], self) => {
   const sequence = toVisited(env, self);
   const produce = (inner: Env, index: Operand): Term =>
     call(inner, callback, receiver, [sequence.get(index), index, self]);
   const mapped = generate(env, elementLike(self), sequence, produce, loopFor(env, callback));
-  // A subclass, such as Buffer, maps to its own kind.
-  return is(mapped, 'view') && is(self, 'view') ? { ...mapped, prototype: self.prototype } : mapped;
+  return ofKind(mapped, self);
+};
+
+const filter: Builtin = (env, [callback, receiver], self) => {
+  const { ir, heap, flow } = env;
+  const { origin } = ir;
+  const sequence = toVisited(env, self);
+  const element = elementLike(self);
+  const room = toSequence(env, element ? allocate(env, element, sequence.length) : allocatePlain(env, sequence.length));
+  const kept = heap.cell(0, 'kept');
+  walk(env, sequence, loopFor(env, callback, kept), (inner, index) => {
+    const candidate = sequence.get(index);
+    const passes = isTruthy(env, call(inner, callback, receiver, [candidate, index, self]));
+    ir.origin = origin;
+    flow.branch(passes, () => {
+      room.set(kept.value as Operand, flow.narrow(candidate));
+      return void heap.write(kept, ir.apply('add', kept.value as Operand, 1));
+    });
+  });
+  const shape = { length: kept.value as Operand, unrolled: false };
+  return ofKind(
+    generate(env, element, shape, (_, index) => room.get(index)),
+    self,
+  );
 };
 
 const reducing =
@@ -112,6 +139,19 @@ const lookingFor =
     return search(env, self, { start, origin: userLoop(env) }, { matches, found, otherwise });
   };
 
+const lastIndexOf: Builtin = (env, [wanted, ...last], self) => {
+  const { ir } = env;
+  const { length } = toSequence(env, self);
+  const end = last.length === 0 ? length : ir.apply('min', ir.apply('add', toIndex(env, length, last[0]), 1), length);
+  const matches: Search['matches'] = (_, element) => equals(env, element, wanted);
+  return search(
+    env,
+    self,
+    { end, backwards: true, origin: userLoop(env) },
+    { matches, found: theIndex, otherwise: -1 },
+  );
+};
+
 const theElement: Search['found'] = (element) => element;
 const theIndex: Search['found'] = (_, index) => index;
 
@@ -119,6 +159,7 @@ export function arrayLoops(): Entry[] {
   return arrayMethods({
     forEach,
     map,
+    filter,
     reduce: reducing(false),
     reduceRight: reducing(true),
     some: finding(() => true, false),
@@ -128,6 +169,7 @@ export function arrayLoops(): Entry[] {
     findLast: finding(theElement, undefined, { backwards: true }),
     findLastIndex: finding(theIndex, -1, { backwards: true }),
     indexOf: lookingFor(theIndex, -1, false),
+    lastIndexOf,
     includes: lookingFor(() => true, false, true),
   });
 }

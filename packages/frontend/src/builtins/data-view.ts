@@ -7,13 +7,15 @@ import type { Env } from '../evaluate/env.js';
 import type { Emitter } from '../model/emitter.js';
 import { is, type Term } from '../model/terms.js';
 import { bufferPlaceOf, viewOfBuffer } from './allocation.js';
+import { toConstant } from './constants.js';
 import type { Builtin, Entry } from './index.js';
 import { floatFromBits, floatToBits } from './intrinsics.js';
 import { membersOf } from './methods.js';
 import { wrapBigInt } from './numbers.js';
 
 interface Format {
-  readonly bytes: 1 | 2 | 4 | 8;
+  /** From 1 to 4, or 8. */
+  readonly bytes: number;
   readonly kind: 'signed' | 'unsigned' | 'float';
   /** In the names of a `Buffer`'s methods. */
   readonly alias: string;
@@ -105,7 +107,7 @@ function requireFit(env: Env, { bytes, kind }: Format, value: Term): void {
   env.flow.require(ir.not(isOutside), ['The value ', ` is not between ${min} and ${max}`], operand);
 }
 
-function bufferMethods(format: Format, order: string): Entry[] {
+function bufferAccessors(format: Format, order: string): Record<'read' | 'write', Builtin> {
   const locate = (env: Env, view: Term, position: Term): Byte[] =>
     bytesAt(env, view, toNumber(env, position), format.bytes, order === 'LE');
   const write: Builtin = (env, [value, position = 0], self) => {
@@ -113,17 +115,41 @@ function bufferMethods(format: Format, order: string): Entry[] {
     encode(env, locate(env, self, position), format, value);
     return env.ir.apply('add', toNumber(env, position), format.bytes);
   };
+  return { read: (env, [position = 0], self) => decode(env.ir, locate(env, self, position), format), write };
+}
+
+function bufferMethods(format: Format, order: string): Entry[] {
+  const { read, write } = bufferAccessors(format, order);
+  const suffix = format.alias + order;
+  return membersOf([Buffer.prototype as object], { [`read${suffix}`]: read, [`write${suffix}`]: write });
+}
+
+/** `readIntLE(position, bytes)` and its kin, as for samples of 24 bits. */
+function sizedBufferMethods(kind: Format['kind'], alias: string, order: string): Entry[] {
+  const accessors = (env: Env, size: Term): ReturnType<typeof bufferAccessors> => {
+    const bytes = toConstant(env, size, 'The number of bytes');
+    if (bytes < 1 || bytes > 4)
+      unsupported('A kernel can take only 1 to 4 bytes in this way', 'Take them in two parts.');
+    return bufferAccessors({ bytes, kind, alias }, order);
+  };
   return membersOf([Buffer.prototype as object], {
-    [`read${format.alias}${order}`]: (env, [position = 0], self) => decode(env.ir, locate(env, self, position), format),
-    [`write${format.alias}${order}`]: write,
+    [`read${alias}${order}`]: (env, args, self) => accessors(env, args[1]).read(env, args, self),
+    [`write${alias}${order}`]: (env, args, self) => accessors(env, args[2]).write(env, args, self),
   });
 }
 
 export function dataViewMethods(): Entry[] {
-  return Object.entries(FORMATS).flatMap(([name, format]) => [
-    ...viewMethods(name, format),
-    ...(format.bytes === 1 ? [''] : ['LE', 'BE']).flatMap((order) => bufferMethods(format, order)),
-  ]);
+  const orders = ['LE', 'BE'];
+  return [
+    ...Object.entries(FORMATS).flatMap(([name, format]) => [
+      ...viewMethods(name, format),
+      ...(format.bytes === 1 ? [''] : orders).flatMap((order) => bufferMethods(format, order)),
+    ]),
+    ...orders.flatMap((order) => [
+      ...sizedBufferMethods('signed', 'Int', order),
+      ...sizedBufferMethods('unsigned', 'UInt', order),
+    ]),
+  ];
 }
 
 export function dataViewConstructor(): Entry {

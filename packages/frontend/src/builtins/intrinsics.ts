@@ -1,5 +1,6 @@
 /** The functions that `@squall/core` marks, by the names that it gives them. */
 import type { Operand, Type } from '@squall/ir';
+import { unsupported } from '../diagnostics.js';
 import { toBigInt, toNumber } from '../evaluate/conversions.js';
 import type { Emitter } from '../model/emitter.js';
 import { lift } from '../model/terms.js';
@@ -41,6 +42,8 @@ const parallel: Builtin = (env, [first, last, stride = 1]) => {
 export function intrinsics(): Record<string, Builtin> {
   return {
     parallel,
+    accelerated: () =>
+      unsupported('A kernel cannot call an accelerated function', 'Call the function that was given to accelerate().'),
     atomicAdd: atomicUpdate('add'),
     atomicMin: atomicUpdate('min'),
     atomicMax: atomicUpdate('max'),

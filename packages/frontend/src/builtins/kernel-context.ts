@@ -1,5 +1,6 @@
 import { KernelContext } from '@squall/core';
 import type { Axis, ThreadQuery } from '@squall/ir';
+import { refuse } from '../diagnostics.js';
 import type { Env } from '../evaluate/env.js';
 import type { Key, Term } from '../model/terms.js';
 import { accumulatorMethods, newAccumulator } from './fragments/accumulators.js';
@@ -39,10 +40,14 @@ export const contextMethods = (): Entry[] => [
 ];
 
 /** A member of a `KernelContext`, from whichever copy of the core package. */
-export function contextMember({ ir, boundary }: Env, key: Key): Term {
+export function contextMember({ ir, boundary }: Env, context: object, key: Key): Term {
   const id = IDS.get(key);
   if (id) return ir.emit({ kind: 'threadId', ...id }, [], ['number'])[0];
   if (Object.hasOwn(SUBGROUP_IDS, key)) return SUBGROUP_IDS[key as string](ir);
   const method: unknown = key !== 'constructor' && Object.getOwnPropertyDescriptor(KernelContext.prototype, key)?.value;
-  return typeof method === 'function' ? boundary.fixed(method) : undefined;
+  if (typeof method === 'function') return boundary.fixed(method);
+  // Node has no answer to match, and a misspelt id would only make every comparison false.
+  if (typeof key === 'symbol' || key in context) return undefined;
+  const members = Object.getOwnPropertyNames(KernelContext.prototype).filter((name) => name !== 'constructor');
+  return refuse('UNRESOLVED_NAME', `A KernelContext has no ${key}`, `Its members are ${members.join(', ')}.`);
 }

@@ -18,7 +18,7 @@ function collection(type: { readonly name: string; readonly prototype: object })
 }
 
 export function refusals(): Entry[] {
-  const growing = ['push', 'pop', 'shift', 'unshift', 'splice', 'filter', 'flat', 'flatMap', 'toSpliced'];
+  const growing = ['push', 'pop', 'shift', 'unshift', 'splice', 'flat', 'flatMap', 'toSpliced'];
   const formatting = refusing(
     'A kernel cannot format a number, because it cannot use strings as data',
     'In a message, write ${x}. To round, write Math.round(x * 100) / 100.',

@@ -23,6 +23,7 @@ function compareMixed({ ir, flow }: Env, kind: Comparison, a: Operand, b: Operan
 
 export function compare(env: Env, kind: Comparison, left: Term, right: Term): Operand {
   if (typeof left === 'string' && typeof right === 'string') return kind === 'lt' ? left < right : left <= right;
+  if (isString(left) && isString(right)) refuseStrings();
   const isText = (term: Term): boolean => is(term, 'choice') && term.options.every((one) => isString(one.term));
   if (isText(left) || isText(right)) {
     return holdsFor(env, left, (a) => holdsFor(env, right, (b) => compare(env, kind, a, b)));

@@ -43,6 +43,7 @@ export function toNumeric(env: Env, term: Term): Operand | Choice {
   return mapOptions(env, term, (one) => {
     if (isScalar(one)) return hasType(one, 'bool') ? env.ir.cast(one, 'number') : one;
     if (isNullish(one)) return Number(one);
+    if (is(one, 'text') && one.isIndex) return one.parts[0];
     if (isString(one)) refuseStrings();
     return refuse(
       'TYPE_MISMATCH',

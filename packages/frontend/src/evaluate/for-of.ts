@@ -12,7 +12,7 @@ import { evaluate } from './expressions.js';
 import { executeBody } from './loops.js';
 import { bindPattern } from './patterns.js';
 import { enumerableKeys } from './reflection.js';
-import { toSequence, walk } from './sequences.js';
+import { asSequence, toSequence, walk, type Sequence } from './sequences.js';
 import { cellsAssignedBy, enterScope } from './variables.js';
 
 type Loop = es.ForOfStatement | es.ForInStatement;
@@ -74,21 +74,31 @@ export function executeForOf(frame: Frame, node: es.ForOfStatement, labels: read
   );
 }
 
+function loopOverIndices(frame: Frame, node: Loop, array: Sequence, round: (frame: Frame, key: Term) => void): void {
+  const { ir, flow } = frame;
+  const options = { written: cellsAssignedBy(frame.scope, node), origin: userLoop(frame) };
+  walk(frame, array, options, (inner, index) => {
+    const key: Term = { kind: 'text', strings: ['', ''], parts: [ir.value(index)], isIndex: true };
+    flow.branch(array.has?.(index) ?? true, () => void round(inner, key));
+  });
+}
+
 export function executeForIn(frame: Frame, node: es.ForInStatement, labels: readonly string[]): undefined {
   const { flow } = frame;
   const object = evaluate(frame, node.right);
   flow.block((exit) =>
     flow.dispatch(object, (source) => {
       pointAt(frame, node);
-      enumerableKeys(frame, source).forEach((key, at) =>
-        executeRound(
-          inIteration(frame, () => at),
-          node,
-          key,
-          labels,
-          exit,
-        ),
-      );
+      const round = (inner: Frame, key: Term): void => executeRound(inner, node, key, labels, exit);
+      const array = asSequence(frame, source);
+      if (array && !array.unrolled) loopOverIndices(frame, node, array, round);
+      else
+        enumerableKeys(frame, source).forEach((key, at) =>
+          round(
+            inIteration(frame, () => at),
+            key,
+          ),
+        );
       return undefined;
     }),
   );

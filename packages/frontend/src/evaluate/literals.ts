@@ -1,5 +1,6 @@
 import type * as es from 'acorn';
 import { from } from '../builtins/allocation.js';
+import { isLong, joinArrays } from '../builtins/array-copies.js';
 import { isIterator } from '../builtins/iterators.js';
 import { refuseStrings } from '../diagnostics.js';
 import { readField } from '../model/inspect.js';
@@ -9,7 +10,8 @@ import { pointAt, type Frame } from './env.js';
 import { evaluate } from './expressions.js';
 import { makeClosure } from './functions.js';
 import { copyProperties } from './reflection.js';
-import { checkTupleLength, elementsOf, placeIfShort } from './sequences.js';
+import { elementsOf } from './sequences.js';
+import { isInert } from './survey.js';
 
 type Member = es.Property | es.AssignmentProperty | es.MethodDefinition | es.PropertyDefinition;
 
@@ -68,16 +70,23 @@ export function evaluateArray(frame: Frame, node: es.ArrayExpression): Term {
     pointAt(frame, node);
     return frame.flow.dispatch(source, (one) => copyAsArray(frame, one));
   }
-  const elements = evaluateList(frame, node.elements);
+  const parts = node.elements.map((element, at) => {
+    if (element?.type !== 'SpreadElement') return frame.heap.tuple([element ? evaluate(frame, element) : undefined]);
+    const array = evaluate(frame, element.argument);
+    pointAt(frame, element);
+    if (!isLong(frame, array)) return frame.heap.tuple(elementsOf(frame, array));
+    // What is evaluated later might change it.
+    return node.elements.slice(at + 1).every((later) => !later || isInert(later))
+      ? array
+      : from(frame, undefined, [array]);
+  });
   pointAt(frame, node);
-  checkTupleLength(elements.length);
-  return frame.heap.tuple(elements);
+  return joinArrays(frame, parts);
 }
 
-/** `[...source]`, which unlike other spreads may be of any length. */
+/** `[...source]`, whose source may be an iterator of any length. */
 function copyAsArray(frame: Frame, source: Term): Term {
-  const isLong = is(source, 'view') ? !placeIfShort(frame, source) : isIterator(source);
-  return isLong ? from(frame, undefined, [source]) : frame.heap.tuple(elementsOf(frame, source));
+  return isLong(frame, source) || isIterator(source) ? from(frame, undefined, [source]) : joinArrays(frame, [source]);
 }
 
 export function evaluateTemplate(frame: Frame, node: es.TemplateLiteral): Term {

@@ -20,6 +20,8 @@ import { asSequence, checkTupleLength, isPlain } from './sequences.js';
 
 const isPrivate = (key: Key): boolean => typeof key === 'string' && key.startsWith('#');
 const isIndexKey = (key: Key): key is string => typeof key === 'string' && /^(0|[1-9]\d*)$/.test(key);
+/** The number in a key of `for…in`, or any other key as it is. */
+const unquoted = (key: Term): Term => (is(key, 'text') && key.isIndex ? key.parts[0] : key);
 const isTuple = (term: Term): term is Struct => is(term, 'struct') && term.role === 'tuple';
 
 /** The index that a key stands for in an array, unless it is the name of a member. */
@@ -49,7 +51,7 @@ function getFromHost(env: Env, place: Place, key: Key, receiver: Term): Term {
   const { boundary } = env;
   const object = place.value as object;
   if (isPrivate(key)) return getPrivate(env, place.host, key as string);
-  const member = isKernelContext(object) ? contextMember(env, key) : undefined;
+  const member = isKernelContext(object) ? contextMember(env, object, key) : undefined;
   if (member !== undefined) return member;
   const { get, owner } = findProperty(object, key) ?? {};
   if (!get || (receiver === place.host && runsOnHost(get, owner!))) return boundary.property(place, key);
@@ -100,6 +102,7 @@ export function getProperty(env: Env, object: Term, key: Key, receiver: Term = o
   if (isString(object) && !isStringMethod(key)) refuseStrings();
   if (is(object, 'struct')) return getFromStruct(env, object, key, receiver);
   if (is(object, 'view')) return getFromView(env, object, key);
+  if (is(object, 'grid') && key === 'length') return object.parts[1];
   if (is(object, 'row')) return getFromRow(env, object, key);
   if (is(object, 'host')) {
     const sequence = key === 'length' ? asSequence(env, object) : undefined;
@@ -133,7 +136,7 @@ function lookUp(env: Env, object: Term, key: Operand): Term {
 export function getMember(env: Env, object: Term, key: Term, tested = false): Term {
   const { flow } = env;
   return flow.dispatch(object, (owner) =>
-    flow.dispatch(key, (name) => {
+    flow.dispatch(unquoted(key), (name) => {
       const index = toIndex(env, name);
       const sequence = index === undefined || (isTuple(owner) && !isValue(index)) ? undefined : asSequence(env, owner);
       if (sequence) return readElement(env, sequence, index!, tested);
@@ -215,7 +218,7 @@ function setInTable(env: Env, object: Term, key: Value, value: Term): void {
   const { ir, flow } = env;
   const names = is(object, 'struct') && key.type === 'number' ? numericKeys(env, object) : [];
   if (names.length === 0) {
-    unsupported(`A kernel cannot add to ${describe(object)} under keys that it computes`, 'Use a typed array.');
+    unsupported(`A kernel cannot store at an index of ${describe(object)}`, 'Use a typed array.');
   }
   const matches = names.map((name) => ir.apply('eq', key, Number(name)));
   flow.require(ir.any(...matches), ['A kernel cannot add the key ', ' to a record'], key);
@@ -233,5 +236,5 @@ export function setMember(env: Env, object: Term, key: Term, value: Term): void 
       flow.fault('INVALID_VALUE', [`Cannot set properties of ${owner} (setting '`, "')"], [name]);
     else setInTable(env, owner, name, flow.narrow(value));
   };
-  flow.dispatch(object, (owner) => flow.dispatch(key, (name) => set(owner, name)));
+  flow.dispatch(object, (owner) => flow.dispatch(unquoted(key), (name) => set(owner, name)));
 }

@@ -29,6 +29,7 @@ export function prototypeOf({ boundary }: Env, term: Term): Term {
     return parent === MISSING ? boundary.fixed(term.role === 'tuple' ? Array.prototype : Object.prototype) : parent;
   }
   if (is(term, 'view')) return boundary.fixed(term.prototype);
+  if (is(term, 'grid')) return boundary.fixed(Array.prototype);
   if (is(term, 'row')) return boundary.fixed(boundary.tables.prototypeOf(term));
   if (!is(term, 'host')) return boundary.fixed(BUILT_IN_PROTOTYPES[typeName(term)] ?? Object.prototype);
   if (term.place.reach !== 'fixed') term.place.guard();
@@ -49,7 +50,7 @@ function keysOfRow({ table, path }: Row): string[] {
 export function ownKeys(env: Env, term: Term): string[] {
   if (isString(term)) refuseStrings();
   if (is(term, 'row')) return keysOfRow(term);
-  if (is(term, 'view') || is(term, 'choice')) {
+  if (is(term, 'view') || is(term, 'grid') || is(term, 'choice')) {
     unsupported(`A kernel cannot list the keys of ${describe(term)}`, 'Loop over its indices, or use for…of.');
   }
   if (is(term, 'host')) return JSON.parse(term.place.observe('keys', readKeys) as string) as string[];

@@ -10,12 +10,13 @@ import { choose } from '../model/choices.js';
 import { describe, holdsHalves, readField } from '../model/inspect.js';
 import { count, type LoopOptions } from '../model/loops.js';
 import { is, isString, isValue, MISSING } from '../model/terms.js';
-import type { Struct, Term, View } from '../model/terms.js';
+import type { Grid, Struct, Term, View } from '../model/terms.js';
 import { callAsBuiltin } from './calls.js';
 import { mapOptions, toBigInt, toNumber } from './conversions.js';
 import { inIteration, type Env } from './env.js';
-import { encodePlain, isPresent, loadPlain } from './plain-arrays.js';
+import { encodePlain, isPresent, loadPlain, presenceFor, refuseRows } from './plain-arrays.js';
 import { requireUnfrozen } from './reflection.js';
+import { noteRead, noteWrite } from './tallies.js';
 
 export interface Sequence {
   readonly name?: string;
@@ -57,8 +58,18 @@ function viewSequence(env: Env, view: View): Sequence {
       const stored = recode(float16ToBits, toElement(env, view, element)) as Operand;
       const position = positionOf(index);
       ir.store(buffer, position, ir.value(stored));
-      if (presence) ir.store(presence, position, ir.value(1));
+      if (presence) ir.store(presence, position, ir.value(presenceFor(env, view, element)));
     },
+  };
+}
+
+function gridSequence({ ir }: Env, { parts: [first, length] }: Grid): Sequence {
+  return {
+    name: first.buffer.name,
+    length,
+    unrolled: false,
+    get: (index) => ({ ...first, offset: ir.apply('mul', index, first.length) }),
+    set: refuseRows,
   };
 }
 
@@ -80,10 +91,14 @@ function tupleSequence(env: Env, tuple: Struct): Sequence {
     name: tuple.name,
     length,
     unrolled: true,
-    get: (index) => selectElement(env, length, index, elementAt),
+    get(index) {
+      if (isValue(index)) noteRead(tuple, index);
+      return selectElement(env, length, index, elementAt);
+    },
     set(index, element) {
       requireUnfrozen(env, tuple);
       if (!isValue(index)) return heap.writeField(tuple, String(index), element);
+      noteWrite(env, tuple, index);
       for (let at = 0; at < length; at++) {
         const when = ir.apply('eq', index, at);
         const kept = { when: ir.not(when), term: readField(tuple, String(at)) };
@@ -131,6 +146,7 @@ function tableSequence({ boundary: { tables } }: Env, table: Place): Sequence {
 /** For anything but a choice. */
 export function asSequence(env: Env, term: Term): Sequence | undefined {
   if (is(term, 'view')) return term.prototype === DataView.prototype ? undefined : viewSequence(env, term);
+  if (is(term, 'grid')) return gridSequence(env, term);
   if (is(term, 'struct')) return term.role === 'tuple' ? tupleSequence(env, term) : undefined;
   if (!is(term, 'host') || !Array.isArray(term.place.value)) return undefined;
   return env.boundary.tables.isList(term.place) ? listSequence(env, term.place) : tableSequence(env, term.place);

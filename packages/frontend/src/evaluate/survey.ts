@@ -147,6 +147,14 @@ export const containsFunction: (node: es.AnyNode) => boolean = cached(
   (node) => isFunction(node) || childrenOf(node).some(containsFunction),
 );
 
+/** Whether evaluating it changes nothing, so that it may be done out of turn. */
+export function isInert(node: es.AnyNode): boolean {
+  if (node.type === 'UnaryExpression') return node.operator === '-' && isInert(node.argument);
+  if (node.type === 'SpreadElement') return isInert(node.argument);
+  if (node.type === 'MemberExpression') return !node.computed && isInert(node.object);
+  return node.type === 'Literal' || node.type === 'Identifier';
+}
+
 /** Whether this is one of istanbul's counters, such as `cov_x().s[13]++`. */
 export function isCoverageCounter({ argument }: es.UpdateExpression): boolean {
   let root: es.AnyNode = argument;

@@ -7,14 +7,8 @@ import { pointAt, type Frame } from './env.js';
 import { evaluate } from './expressions.js';
 import { enclose } from './jumps.js';
 import { executeAll } from './statements.js';
+import { isInert } from './survey.js';
 import { enterScope } from './variables.js';
-
-/** Whether a label may be evaluated even after an earlier one has matched. */
-function isInert(node: es.AnyNode): boolean {
-  if (node.type === 'UnaryExpression') return node.operator === '-' && isInert(node.argument);
-  if (node.type === 'MemberExpression') return !node.computed && isInert(node.object);
-  return node.type === 'Literal' || node.type === 'Identifier';
-}
 
 /** For each clause, whether execution starts there. */
 function findEntries(frame: Frame, { cases }: es.SwitchStatement, subject: Term): Operand[] {

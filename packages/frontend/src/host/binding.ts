@@ -66,7 +66,11 @@ function seedWord(seed: number, word: number): number {
   return seedBits.getInt32(word * 4);
 }
 
+/** How many calls have written to plain arrays. */
+let writeBacks = 0;
+
 export class BoundCall implements Call {
+  private readonly boundAt = writeBacks;
   private copies: readonly Copy[] = [];
 
   constructor(
@@ -97,6 +101,15 @@ export class BoundCall implements Call {
       if (form === 'rows') valuesAt(this.values[slot], path).forEach(add);
     }
     return [...memory];
+  }
+
+  get isOutdated(): boolean {
+    if (this.boundAt === writeBacks) return false;
+    const { variant, values } = this;
+    return variant.steps.some(
+      ({ parent, read, check }) =>
+        parent > 0 && Array.isArray(values[parent]) && check && !check(toPlaceholder(read(values[parent]))),
+    );
   }
 
   isSameFor(args: readonly unknown[]): boolean {
@@ -142,7 +155,9 @@ export class BoundCall implements Call {
   }
 
   finish(results: readonly Datum[], written: ReadonlySet<TypedArray>): unknown {
-    for (const copy of this.copies) if (copy.written && written.has(copy.data)) copy.writeBack();
+    const changed = this.copies.filter((copy) => copy.written && written.has(copy.data));
+    if (changed.length > 0) writeBacks++;
+    for (const copy of changed) copy.writeBack();
     return assemble(this.variant.result, { results, values: this.values, copies: this.copies });
   }
 }

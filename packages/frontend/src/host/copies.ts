@@ -63,16 +63,20 @@ export class Copy {
 
   writeBack(): void {
     const { data, plan, source } = this;
-    const valueAt = (at: number): unknown => (plan.element === 'u8' ? data[at] !== 0 : data[at]);
+    // An object that is frozen, or has a setter, must not see an assignment that the kernel did not make.
+    const update = (owner: object, key: string | number, at: number): void => {
+      const value = plan.element === 'u8' ? data[at] !== 0 : data[at];
+      if (!Object.is((owner as Fields)[key], value)) (owner as Fields)[key] = value;
+    };
     const key = plan.path.at(-1);
     if (plan.form === 'rows') {
       for (const [row, start] of this.rows) {
         if (ArrayBuffer.isView(row)) row.set(data.subarray(start, start + row.length) as never);
-        else for (let at = 0; at < row.length; at++) row[at] = data[start + at] as number;
+        else for (let at = 0; at < row.length; at++) update(row, at, start + at);
       }
     } else if (key === undefined) {
-      for (let at = 0; at < data.length; at++) if (!plan.isSparse || this.presence[at]) source[at] = valueAt(at);
-    } else this.owners.forEach((owner, at) => (owner[key] = valueAt(at)));
+      for (let at = 0; at < data.length; at++) if (!plan.isSparse || this.presence[at]) update(source, at, at);
+    } else this.owners.forEach((owner, at) => update(owner, key, at));
   }
 
   /** The array that a range of the copy stands for, if any. */

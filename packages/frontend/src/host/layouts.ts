@@ -17,8 +17,14 @@ export type Layout =
   /** A few strings that serve as an enum. */
   | { readonly form: 'labels'; readonly labels: readonly string[] }
   | { readonly form: 'record'; readonly prototype: number }
-  /** `typed` is absent for plain arrays of numbers. `regular` rows are all different arrays of one length. */
-  | { readonly form: 'rows'; readonly typed?: ElementType; readonly small: boolean; readonly regular: boolean };
+  /** `typed` is absent for plain arrays of numbers or `booleans`. `regular` rows are all different arrays of one length. */
+  | {
+      readonly form: 'rows';
+      readonly typed?: ElementType;
+      readonly booleans: boolean;
+      readonly small: boolean;
+      readonly regular: boolean;
+    };
 
 export function valuesAt(array: unknown, path: readonly string[]): unknown[] {
   return path.reduce((values, key) => values.map((value) => (value as Fields)[key]), array as unknown[]);
@@ -31,18 +37,20 @@ function all(values: readonly unknown[], test: (value: unknown) => boolean): boo
 }
 
 const isNumber = (value: unknown): boolean => typeof value === 'number';
+const isBoolean = (value: unknown): boolean => typeof value === 'boolean';
 const isInt32 = (value: unknown): boolean => Object.is(value, (value as number) | 0);
 const isInt64 = (value: unknown): boolean => typeof value === 'bigint' && BigInt.asIntN(64, value) === value;
 
 function layoutOfRows(rows: readonly NumberRow[], narrows: boolean): Layout {
   const typed = elementOfArray(rows[0]);
+  const booleans = isBoolean(rows.find((row) => row?.length > 0)?.[0]);
   const fits = (row: unknown): boolean =>
-    typed ? elementOfArray(row) === typed : Array.isArray(row) && all(row, isNumber);
+    typed ? elementOfArray(row) === typed : Array.isArray(row) && all(row, booleans ? isBoolean : isNumber);
   if (!all(rows, fits)) return { form: 'mixed' };
   if (typed) for (const row of rows) if (row.length === 0) rejectDetached(row as TypedArray);
   const small = narrows && !typed && rows.every((row) => all(row as number[], isInt32));
   const regular = rows.every(({ length }) => length === rows[0].length) && new Set(rows).size === rows.length;
-  return { form: 'rows', typed, small, regular };
+  return { form: 'rows', typed, booleans, small, regular };
 }
 
 function layoutOfStrings(values: readonly string[]): Layout {
@@ -54,7 +62,7 @@ function layoutOf(values: readonly unknown[], narrows: boolean, areFields: boole
   const [first] = values;
   if (values.length === 0) return { form: 'mixed' };
   if (all(values, isNumber)) return { form: 'number', small: narrows && all(values, isInt32) };
-  if (all(values, (value) => typeof value === 'boolean')) return { form: 'boolean' };
+  if (all(values, isBoolean)) return { form: 'boolean' };
   // Unlike `all`, `every` skips holes.
   if (!areFields && values.every(isNumber)) return { form: 'sparse' };
   if (all(values, (value) => value === undefined)) return { form: 'undefined' };

@@ -5,7 +5,7 @@ import type { Datum } from '../contract.js';
 import { refuseStrings, unsupported } from '../diagnostics.js';
 import { presenceOf } from '../evaluate/plain-arrays.js';
 import { describe, holdsHalves, readField } from '../model/inspect.js';
-import { is, isNullish, isScalar, isString, MISSING, PARENT } from '../model/terms.js';
+import { is, isNullish, isScalar, isString, MISSING, PARENT, Presence } from '../model/terms.js';
 import type { Struct, Term, View } from '../model/terms.js';
 import type { Boundary } from './boundary.js';
 import type { Copy } from './copies.js';
@@ -17,17 +17,20 @@ export type ResultPlan =
   | { readonly form: 'scalar'; readonly at: number }
   | { readonly form: 'outside'; readonly slot: number }
   | { readonly form: 'row'; readonly slot: number; readonly path: readonly string[]; readonly index: number }
-  | {
-      readonly form: 'array';
-      readonly prototype: object;
-      readonly holdsBooleans?: boolean;
-      readonly presence?: number;
-      readonly at: number;
-      readonly offset: number;
-      readonly length: number;
-    }
+  | ArrayPlan
+  | { readonly form: 'grid'; readonly firstRow: ArrayPlan; readonly length: number }
   | { readonly form: 'tuple' | 'record'; readonly prototype: object | null; readonly fields: [string, ResultPlan][] }
   | { readonly form: 'choice'; readonly options: readonly { readonly when: number; readonly plan: ResultPlan }[] };
+
+interface ArrayPlan {
+  readonly form: 'array';
+  readonly prototype: object;
+  readonly holdsBooleans?: boolean;
+  readonly presence?: number;
+  readonly at: number;
+  readonly offset: number;
+  readonly length: number;
+}
 
 function refuseResult(what: string): never {
   unsupported(
@@ -47,7 +50,12 @@ export class ResultPlanner {
     if (isScalar(term)) return { form: 'scalar', at: this.add(term) };
     if (isString(term)) refuseStrings();
     if (is(term, 'host')) return { form: 'outside', slot: term.place.guard() };
-    if (is(term, 'view')) return this.planView(term);
+    if (is(term, 'view')) {
+      const place = this.boundary.placeOf(term);
+      return place ? { form: 'outside', slot: place.guard() } : this.planView(term);
+    }
+    if (is(term, 'grid'))
+      return { form: 'grid', firstRow: this.planView(term.parts[0]), length: this.add(term.parts[1]) };
     if (is(term, 'struct')) return this.planStruct(term);
     if (is(term, 'row'))
       return { form: 'row', slot: term.table.guard(), path: term.path, index: this.add(term.parts[0]) };
@@ -60,9 +68,7 @@ export class ResultPlanner {
     return this.results.push(this.boundary.ir.value(operand)) - 1;
   }
 
-  private planView(view: View): ResultPlan {
-    const place = this.boundary.placeOf(view);
-    if (place) return { form: 'outside', slot: place.guard() };
+  private planView(view: View): ArrayPlan {
     if (holdsHalves(view)) refuseResult('a part of a Float16Array');
     if (view.prototype === DataView.prototype || spaceOf(view.buffer.type) !== 'global') refuseResult(describe(view));
     const [at, offset, length] = [view.buffer, view.offset, view.length].map((part) => this.add(part));
@@ -99,11 +105,17 @@ export interface Outcome {
   readonly copies: readonly Copy[];
 }
 
-function toPlainArray(data: TypedArray, plan: ResultPlan & { form: 'array' }, results: readonly Datum[]): unknown[] {
+/** The array that a range of the buffer in the results stands for. */
+function toArray(plan: ArrayPlan, results: readonly Datum[], range: TypedArray, offset: number): unknown {
+  if (plan.prototype === Buffer.prototype && !Buffer.isBuffer(range))
+    return Buffer.from(range.buffer, range.byteOffset, range.length);
+  if (plan.prototype !== Array.prototype) return range;
   const presence = plan.presence === undefined ? undefined : (results[plan.presence] as TypedArray);
-  const array = new Array<unknown>(data.length);
-  for (let at = 0; at < data.length; at++) {
-    if (presence?.[at] !== 0) array[at] = plan.holdsBooleans ? data[at] !== 0 : data[at];
+  const array = new Array<unknown>(range.length);
+  for (let at = 0; at < range.length; at++) {
+    const flag = presence?.[offset + at] ?? Presence.Stored;
+    if (flag === Presence.Stored) array[at] = plan.holdsBooleans ? range[at] !== 0 : range[at];
+    else if (flag !== Presence.Missing) array[at] = flag === Presence.Null ? null : undefined;
   }
   return array;
 }
@@ -128,11 +140,14 @@ export function assemble(plan: ResultPlan, outcome: Outcome): unknown {
       const range = length === array.length ? array : array.subarray(offset, offset + length);
       if (original) return original;
       const owner = fromPlaceholder(range);
-      if (owner !== range) return owner;
-      if (plan.prototype === Array.prototype) return toPlainArray(range, plan, results);
-      return plan.prototype === Buffer.prototype && !Buffer.isBuffer(range)
-        ? Buffer.from(range.buffer, range.byteOffset, length)
-        : range;
+      return owner === range ? toArray(plan, results, range, offset) : owner;
+    }
+    case 'grid': {
+      const { firstRow } = plan;
+      const [cells, width] = [results[firstRow.at] as TypedArray, results[firstRow.length] as number];
+      return Array.from({ length: results[plan.length] as number }, (_, row) =>
+        toArray(firstRow, results, cells.slice(row * width, (row + 1) * width), row * width),
+      );
     }
     default: {
       const object = (plan.form === 'tuple' ? [] : Object.create(plan.prototype)) as Record<string, unknown>;

@@ -192,7 +192,7 @@ export class Tables {
   private rowReader(table: Place, path: readonly string[], layout: Layout & { form: 'rows' }): Column['read'] {
     const { boundary } = this;
     const { ir } = boundary;
-    const element = layout.typed ?? (layout.small ? 'i32' : 'f64');
+    const element = layout.typed ?? (layout.booleans ? 'u8' : layout.small ? 'i32' : 'f64');
     if (layout.typed) boundary.noteElement(table, element);
     const name = nameOf(table, path);
     const buffer = this.copy(table, { path, form: 'rows', element }, layout.small);
@@ -203,6 +203,7 @@ export class Tables {
       buffer,
       offset,
       length,
+      holdsBooleans: layout.booleans,
       name: `a row of ${name}`,
     });
     if (layout.regular) {

@@ -44,7 +44,7 @@ export function optionsOf(term: Term, facts?: Facts): readonly Option[] {
 
 /** Equal for views that one set of IR values can stand for. */
 export const viewFamily = (view: View): string =>
-  `${view.buffer.type} ${idOf(view.prototype)} ${!view.holey} ${!view.presence} ${!view.holdsBooleans}`;
+  `${view.buffer.type} ${idOf(view.prototype)} ${!view.holey} ${!view.presence} ${!view.holdsBooleans} ${!view.holdsNullish}`;
 
 function selectBetween(ir: Emitter, when: Operand, a: Term, b: Term): Term {
   if (isScalar(a) && isScalar(b)) return ir.pick(when, a, b);

@@ -33,8 +33,11 @@ export function describe(term: Term): string {
   if (term === undefined || term === null) return String(term);
   if (is(term, 'choice')) return [...new Set(term.options.map((option) => describe(option.term)))].join(' or ');
   if (is(term, 'range')) return 'the result of parallel()';
+  if (is(term, 'grid')) return 'an array';
   if (is(term, 'view')) return term.prototype === DataView.prototype ? 'a DataView' : 'an array';
   if (is(term, 'struct') ? term.role === 'tuple' : is(term, 'host') && Array.isArray(term.place.value))
     return 'an array';
+  const tag: unknown = is(term, 'host') && Reflect.get(term.place.value as object, Symbol.toStringTag);
+  if (typeof tag === 'string' && typeName(term) === 'object') return `${/^[AEIO]/.test(tag) ? 'an' : 'a'} ${tag}`;
   return typeName(term) === 'object' ? 'an object' : `a ${typeName(term)}`;
 }

@@ -159,6 +159,8 @@ export class Merge {
     switch (term.kind) {
       case 'view':
         return viewFamily(term);
+      case 'grid':
+        return `rows of ${viewFamily(term.parts[0])}`;
       case 'struct': {
         const trait = this.read(term.fields.get(term.role === 'tuple' ? 'length' : PARENT), path);
         return `${term.role} ${is(trait, 'host') ? idOf(trait) : typeof trait === 'number' ? trait : ''}`;
@@ -169,7 +171,7 @@ export class Merge {
         return `closure ${idOf(term.node)} ${idOf(term.unit.place)} ${scope && idOf(scope)}`;
       }
       case 'text':
-        return JSON.stringify([term.strings, term.parts.map(typeOfOperand)]);
+        return JSON.stringify([term.strings, term.parts.map(typeOfOperand), term.isIndex]);
       case 'row':
         return JSON.stringify([idOf(term.table), term.path]);
       case 'range':

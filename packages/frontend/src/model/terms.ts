@@ -43,13 +43,24 @@ export interface View {
   readonly newest?: number;
   /** Whether it may have missing elements, as a `new Array(n)` does. */
   readonly holey?: boolean;
-  /** For a holey array that is read: a buffer like `buffer`, with 1 for each element that it has. */
+  /** For a holey array that is read: a buffer like `buffer`, with each element's `Presence`. */
   readonly presence?: Value;
   /** Whether its 0 and 1 stand for booleans. */
   readonly holdsBooleans?: boolean;
+  /** Whether `null` and `undefined` may be stored in it. It is then holey. */
+  readonly holdsNullish?: boolean;
   /** For a plain array that the kernel made: the key of that site. */
   readonly madeAt?: string;
   name?: string;
+}
+
+/** What an element of a holey array is. */
+export const Presence = { Missing: 0, Stored: 1, Undefined: 2, Null: 3 } as const;
+
+/** An array that the kernel made, of rows that follow each other in one buffer. */
+export interface Grid {
+  readonly kind: 'grid';
+  readonly parts: readonly [firstRow: View, length: Operand];
 }
 
 /** A function from outside the kernel. The functions nested in it share its text and captures. */
@@ -87,6 +98,8 @@ export interface Text {
   readonly kind: 'text';
   readonly strings: readonly string[];
   readonly parts: readonly Value[];
+  /** Whether it is a key that `for…in` gave for an array, which may be used as the number in it. */
+  readonly isIndex?: boolean;
 }
 
 /** What `parallel()` returns. */
@@ -116,7 +129,7 @@ export interface Row {
   readonly parts: readonly [index: Operand];
 }
 
-export type Compound = Struct | View | Closure | Host | Choice | Text | Range | Bound | Accessor | Row;
+export type Compound = Struct | View | Grid | Closure | Host | Choice | Text | Range | Bound | Accessor | Row;
 export type Term = Operand | string | symbol | null | undefined | Compound;
 
 /** In a cell: a field that the object lacks, or a variable before its declaration. */
@@ -170,7 +183,7 @@ export function suggestName(term: Term, name: string): void {
   else if (is(term, 'view')) {
     term.name ??= name;
     term.buffer.name ??= name;
-  }
+  } else if (is(term, 'grid')) term.parts[0].buffer.name ??= name;
 }
 
 const ids = new WeakMap<object, number>();

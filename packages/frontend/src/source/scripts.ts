@@ -57,3 +57,5 @@ export function findDefinition(fn: object): Definition | undefined {
   if (!definitions.has(fn)) definitions.set(fn, readDefinition(fn));
   return definitions.get(fn);
 }
+
+export const isPartOfNode = (fn: object): boolean => findDefinition(fn)?.script.url.startsWith('node:') ?? false;

@@ -37,12 +37,12 @@ export class AcceleratedFunction {
 
   async call(args: readonly unknown[]): Promise<unknown> {
     const invocation = this.invoke(args);
-    return runAsync(this.execute(invocation), invocation.call.memory);
+    return runAsync(this.execute(invocation, args), invocation.call.memory);
   }
 
   callSync(args: readonly unknown[]): unknown {
     const invocation = this.invoke(args);
-    return runSync(this.execute(invocation), invocation.call.memory);
+    return runSync(this.execute(invocation, args), invocation.call.memory);
   }
 
   explain(args: readonly unknown[]): Report {
@@ -60,10 +60,11 @@ export class AcceleratedFunction {
     return invoke(this.translator.bind(args), args, this.options, 'Pass one as the option grid.');
   }
 
-  private *execute(invocation: Invocation): Work<unknown> {
+  private *execute(bound: Invocation, args: readonly unknown[]): Work<unknown> {
     const start = performance.now();
     const { signal, profiler } = this.options;
     signal?.throwIfAborted();
+    const invocation = this.translator.isOutdated(bound.call) ? this.invoke(args) : bound;
     const task = this.prepare(invocation, this.fn);
     const stream = new Stream({ profiler: profiler ? new Profiler() : undefined, printer: this.printer });
     stream.account = { task: task.program.func.name, counters: newCounters(task.device.description.id) };
