@@ -190,6 +190,24 @@ describe.each(['js', 'h100'])('on %s', (device) => {
     ]);
   });
 
+  it('a flat counter may be taken apart into any number of digits, and put together in another order', () => {
+    function toPlanes(a: Int32Array, out: Int32Array, width: number, height: number, channels: number) {
+      for (let i = 0; i < a.length; i++) {
+        const row = Math.floor(i / (channels * width));
+        const column = Math.floor(i / channels) % width;
+        out[Math.imul(i % channels, height) * width + row * width + column] = a[i] + (i % (channels * width));
+      }
+    }
+    const call = (height: number, length = 60): Parameters<typeof toPlanes> => [
+      numbers(length),
+      numbers(60),
+      5,
+      height,
+      3,
+    ];
+    expect(run(toPlanes, call(4), call(3), call(4, 59)).parallel).toEqual([true, false, false]);
+  });
+
   it('a short array takes updates at any index', () => {
     function tally(a: Int32Array) {
       const counts = [0, 0, 0];
@@ -268,6 +286,28 @@ describe.each(['js', 'h100'])('on %s', (device) => {
         return [i, j];
       }
       expect(run(reverse, [numbers(99)], [numbers(98)], [numbers(0)]).parallel.slice(0, 2)).toEqual([true, true]);
+    });
+
+    it('up to an element that it leaves alone', () => {
+      function clear(a: Int32Array, count: Int32Array) {
+        for (let i = 0; i < count[0]; i++) a[i] = 3;
+      }
+      const both = numbers(99).fill(50);
+      expect(
+        run(clear, [numbers(99), Int32Array.of(70)], [both, both], [numbers(9), Int32Array.of(5)]).parallel,
+      ).toEqual([true, false, true]);
+    });
+
+    it('over a shape that is a plain array', () => {
+      function number(a: number[], shape: number[]) {
+        for (let y = 0; y < shape[0]; y++) for (let x = 0; x < shape[1]; x++) a[y * shape[1] + x] = 1 + y;
+      }
+      const both = [2, 2, 0, 0];
+      expect(run(number, [[...numbers(99)], [9, 11]], [both, both], [[...numbers(99)], [4, 7]]).parallel).toEqual([
+        true,
+        false,
+        true,
+      ]);
     });
 
     it('when it has two limits', () => {

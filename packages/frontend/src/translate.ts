@@ -1,5 +1,5 @@
 /** One translation: evaluates the function on stand-ins for its arguments, and packs up what that built. */
-import { allOps, isBuffer, type Func, type Op, type Origin, type Value } from '@squall/ir';
+import { allOps, hoistOutermostHeads, isBuffer, type Func, type Op, type Origin, type Value } from '@squall/ir';
 import type { UserFunction } from './contract.js';
 import { Refusal, Site, tooLarge, unsupported } from './diagnostics.js';
 import { Reads } from './evaluate/absence.js';
@@ -105,14 +105,18 @@ function attempt(fn: UserFunction, args: readonly unknown[], boundary: Boundary)
   lessons.restartIfNoted();
   const mayWrite = findWrites(ops, inputs);
   const copies = boundary.tables.seal(mayWrite);
-  boundary.seal();
   const params = [...inputs.keys()];
-  const func: Func = {
+  const built: Func = {
     name: fn.name.replace(/^(bound )+/, '') || 'kernel',
     label,
     body: { params, ops: [...usedPrologue(ir.prologue, ops), ...body.ops] },
     results: planner.results.map(({ type }) => type),
   };
+  const hoisted = traits.perWorkItem
+    ? undefined
+    : hoistOutermostHeads(built, (a, b) => a === b || !boundary.areArraysDisjoint());
+  const func = hoisted ?? built;
+  boundary.seal();
   const userLoops = ops.flatMap(({ origin }) => (origin && loops.has(origin) ? [origin] : []));
   const scalarFields = copies.length === 0 ? [] : boundary.scalarFields;
   return {

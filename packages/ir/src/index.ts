@@ -16,6 +16,7 @@ export { printFunc } from './text/print.js';
 export * from './verify.js';
 export { aliasingIn, type MayAlias } from './phases/aliasing.js';
 export * from './phases/hoist-invariants.js';
+export { hoistOutermostHeads } from './phases/hoist-loop-heads.js';
 export * from './phases/inline-calls.js';
 export * from './phases/recognize-counted-loops.js';
 export * from './phases/simplify.js';

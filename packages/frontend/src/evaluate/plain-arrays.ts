@@ -2,7 +2,7 @@
  * A long plain array is a buffer of numbers. It may stand for booleans, and may have a second buffer that tells what
  * each element is. One that the kernel makes is first taken to need neither.
  */
-import type { Operand, Value } from '@squall/ir';
+import { constantOf, type Operand, type Value } from '@squall/ir';
 import { refuse, unsupported } from '../diagnostics.js';
 import type { Lessons } from '../lessons.js';
 import { choiceOf, optionsOf } from '../model/choices.js';
@@ -27,8 +27,9 @@ export function isPresent({ ir, lessons }: Env, view: View, position: Value): Op
   return !view.holey || ir.apply('ne', ir.load(presenceOf(lessons, view), position), Presence.Missing);
 }
 
-export function loadPlain({ ir, lessons }: Env, view: View, position: Value): Term {
-  const stored = ir.load(view.buffer, position);
+export function loadPlain({ ir, lessons, boundary }: Env, view: View, position: Value): Term {
+  const index = constantOf(position.op?.kind === 'checkIndex' ? position.op.args[0] : position);
+  const stored = (typeof index === 'number' && boundary.tables.sizeIn(view, index)) || ir.load(view.buffer, position);
   const flag = view.holey ? ir.load(presenceOf(lessons, view), position) : Presence.Stored;
   const isStored = ir.apply('eq', flag, Presence.Stored);
   const isNull = view.holdsNullish === true && ir.apply('eq', flag, Presence.Null);

@@ -20,6 +20,7 @@ export type Input =
   | { readonly from: 'formula'; readonly formula: Formula }
   | { readonly from: 'seed'; readonly word: number }
   | { readonly from: 'copy'; readonly copy: number; readonly part: 'data' | 'starts' | 'lengths' | 'presence' }
+  | { readonly from: 'element'; readonly copy: number; readonly index: number }
   /** An array over the `ArrayBuffer` in a slot: all of it, or the range that starts at a byte and has a length. */
   | {
       readonly from: 'buffer';
@@ -149,6 +150,9 @@ export class BoundCall implements Call {
         return seedWord(seed, input.word);
       case 'copy':
         return this.copies[input.copy][input.part];
+      case 'element':
+        // The kernel faults if it gets as far as reading one that is not there.
+        return this.copies[input.copy].data[input.index] ?? 0;
       case 'buffer':
         return arrayOver(input, this.values);
     }

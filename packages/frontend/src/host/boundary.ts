@@ -44,7 +44,7 @@ export class Boundary {
   private readonly identified: Place[] = [];
   private readonly boundOnce: Place[] = [];
   private comparesArrays = false;
-  private assumesDisjoint = false;
+  private dependsOnOverlap = false;
   private seedWords?: Value[];
 
   constructor(
@@ -231,8 +231,8 @@ export class Boundary {
 
   /** Whether different buffer parameters may be taken to be different memory. */
   areArraysDisjoint(): boolean {
-    this.assumesDisjoint ||= !this.lessons.has(OVERLAP);
-    return this.assumesDisjoint;
+    this.dependsOnOverlap = true;
+    return !this.lessons.has(OVERLAP);
   }
 
   /** Adds the guards that concern all the places, now that they are known. */
@@ -244,10 +244,16 @@ export class Boundary {
     if (this.comparesArrays) {
       this.identified.forEach((a, at) => this.identified.slice(0, at).forEach((b) => this.isSameObject(a, b)));
     }
-    if (this.assumesDisjoint) {
+    if (this.dependsOnOverlap) {
       const places = [...this.arrayPlaces.values(), ...this.tables.places];
-      if (!guards.areDisjoint(places.map(({ value }) => value))) this.lessons.require(OVERLAP);
-      this.relations.push(guards.staysDisjoint(places.map((place) => place.guard())));
+      const areDisjoint = guards.areDisjoint(places.map(({ value }) => value));
+      if (!areDisjoint) this.lessons.require(OVERLAP);
+      this.relations.push(
+        guards.keepsDisjointness(
+          places.map((place) => place.guard()),
+          areDisjoint,
+        ),
+      );
     }
   }
 }

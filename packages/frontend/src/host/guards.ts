@@ -132,7 +132,7 @@ function overlap(a: unknown, b: unknown): boolean {
 export const areDisjoint = (arrays: readonly unknown[]): boolean =>
   arrays.every((a, at) => arrays.every((b, other) => other >= at || !overlap(a, b)));
 
-export const staysDisjoint =
-  (slots: readonly number[]): Relation =>
+export const keepsDisjointness =
+  (slots: readonly number[], wereDisjoint: boolean): Relation =>
   (values) =>
-    areDisjoint(slots.map((slot) => values[slot]));
+    areDisjoint(slots.map((slot) => values[slot])) === wereDisjoint;

@@ -20,11 +20,18 @@ const SCALAR_ELEMENTS = { number: 'f64', boolean: 'u8', bigint: 'i64' } as const
 
 const nameOf = (table: Place, path: readonly string[]): string => [table.label ?? 'array', ...path].join('.');
 
+/** The lesson that an array which looked like a list of sizes is written. */
+const SIZES_CHANGE = 'sizes change';
+/** In one array, and in all: each becomes an argument of a launch. */
+const MOST_SIZES = { each: 8, all: 32 };
+
 export class Tables {
   readonly plans: Omit<CopyPlan, 'written'>[] = [];
   /** The place of each array that is copied. */
   readonly places = new Set<Place>();
-  private readonly buffers: { data: Value; narrowing?: string }[] = [];
+  private readonly buffers: { table: Place; data: Value; narrowing?: string }[] = [];
+  private readonly sizes = new Map<string, Value>();
+  private readonly sizeLists = new Set<Place>();
   private readonly columns = new Map<string, Column>();
   private readonly lengths = new Map<Place, Value>();
 
@@ -57,6 +64,34 @@ export class Tables {
     return this.lengths.get(table)!;
   }
 
+  /**
+   * A parameter for an element of a short array of whole numbers, such as a `shape`. Unlike a load, it is known at launch,
+   * so it can be a loop's limit or an index's stride.
+   */
+  sizeIn(view: View, index: number): Value | undefined {
+    const copy = this.buffers.findIndex(({ data }) => data === view.buffer);
+    if (copy < 0 || view.holey || this.plans[copy].form !== 'column') return undefined;
+    const { table } = this.buffers[copy];
+    const numbers = table.value as number[];
+    const key = `${copy} ${index}`;
+    const isSize = numbers.length <= MOST_SIZES.each && index in numbers && numbers.every(Number.isInteger);
+    if (isSize) this.sizeLists.add(table);
+    if (
+      isSize &&
+      !this.boundary.lessons.has(SIZES_CHANGE) &&
+      !this.sizes.has(key) &&
+      this.sizes.size < MOST_SIZES.all
+    ) {
+      const size = this.boundary.parameter('number', `${table.label ?? 'size'}${index}`, {
+        from: 'element',
+        copy,
+        index,
+      });
+      this.sizes.set(key, size);
+    }
+    return this.sizes.get(key);
+  }
+
   prototypeOf({ table, path }: Row): object {
     return Object.getPrototypeOf(valuesAt((table.value as unknown[]).slice(0, 1), path)[0]) as object;
   }
@@ -75,9 +110,12 @@ export class Tables {
 
   /** The plans, once it is known which buffers are written. */
   seal(mayWrite: (buffer: Value) => boolean): CopyPlan[] {
-    this.boundary.lessons.require(
-      ...this.buffers.flatMap(({ data, narrowing }) => (narrowing && mayWrite(data) ? [narrowing] : [])),
-    );
+    const { boundary } = this;
+    const written = this.buffers.filter(({ data }) => mayWrite(data));
+    for (const table of this.sizeLists) {
+      if (written.some((other) => boundary.isSameObject(table, other.table))) boundary.lessons.note(SIZES_CHANGE);
+    }
+    boundary.lessons.require(...written.flatMap(({ narrowing }) => narrowing ?? []));
     return this.plans.map((plan, at) => ({ ...plan, written: mayWrite(this.buffers[at].data) }));
   }
 
@@ -105,7 +143,7 @@ export class Tables {
     const name = nameOf(table, path);
     const copy = this.plans.push({ ...plan, slot: table.guard(), name }) - 1;
     const data = this.boundary.parameter(bufferType('global', element), name, { from: 'copy', copy, part: 'data' });
-    this.buffers.push({ data, narrowing: small ? this.narrowing(table, path) : undefined });
+    this.buffers.push({ table, data, narrowing: small ? this.narrowing(table, path) : undefined });
     this.places.add(table);
     return data;
   }

@@ -74,6 +74,11 @@ export function linearize(ranges: Ranges, { kind, args }: Op, [left, right]: rea
     const factor = 2 ** (literal & 31);
     return intervals.within(left, I32_MIN / factor, I32_MAX / factor) ? algebra.scale(a, factor) : undefined;
   }
+  if (kind === 'imul' && a.terms.size * b.terms.size === 0) {
+    const product = intervals.transfer('mul', [left, right], true, false);
+    if (!intervals.within(product, I32_MIN, I32_MAX)) return undefined;
+    return a.terms.size === 0 ? algebra.scale(b, a.constant) : algebra.scale(a, b.constant);
+  }
   if (kind === 'shl' && a.terms.size > 0 && b.terms.size === 0) return shifted(ranges, a, left, b.constant);
   const isSum = kind === 'or' && (areBitsApart(ranges, a, left, right) || areBitsApart(ranges, b, right, left));
   return isSum ? algebra.add(a, b) : undefined;

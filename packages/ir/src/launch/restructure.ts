@@ -82,6 +82,10 @@ export function longScanOf(
   return scan && analysis.ranges.bounds.assumeAll([[shortest, scan.trips]], true) ? scan : undefined;
 }
 
+/** A parallel loop with shorter rows is better left as one stream. */
+const SHORTEST_ROW = 16;
+const MOST_DIGITS = 5;
+
 /** The section's loop in a form that runs better, if it has one: as a nest, with less carried, or as a scan. */
 export function reshape(
   whole: Analysis,
@@ -103,8 +107,16 @@ export function reshape(
   const isScan = (analysis: Analysis, loop: ForOp): boolean => findScan(analysis, loop, allocationOf) !== undefined;
   const isParallel = (analysis: Analysis, loop: ForOp): boolean => judgeLoop(analysis, loop, allocationOf).parallel;
   const { maySplit, reductions } = verdictOf(root);
+  // Rows of any length will do, over any number of levels, if that is what it takes to prove the loop parallel.
+  const intoDigits = (analysis: Analysis, loop: ForOp, levels: number): Analysis | undefined => {
+    const nest = attempt('unflatten', unflatten(analysis, loop, uniforms, 2), () => true);
+    const outer = nest?.flow.func.body.ops.find(isLoop) as ForOp;
+    if (!nest || isParallel(nest, outer)) return nest;
+    return levels > 2 ? intoDigits(nest, outer, levels - 1) : undefined;
+  };
   return (
-    attempt('unflatten', unflatten(whole, root, uniforms), hasTwoDimensions) ??
+    attempt('unflatten', unflatten(whole, root, uniforms, SHORTEST_ROW), hasTwoDimensions) ??
+    (maySplit ? intoDigits(whole, root, MOST_DIGITS) : undefined) ??
     attempt(
       'recomputeLagging',
       maySplit && !reductions ? recomputeLagging(whole, root, allocationOf) : undefined,

@@ -23,9 +23,25 @@ function invariantHead({ regions: [{ params, ops }] }: Op, mayAlias: MayAlias): 
 
 /** Moves them out of each inner `loop`. Gives nothing if there are none. */
 export function hoistLoopHeads(func: Func, paramsMayAlias: MayAlias): Func | undefined {
-  const mayAlias = aliasingIn(func, paramsMayAlias);
-  const inner = allOps(func.body.ops.filter(isLoop).flatMap(({ regions }) => regions[0].ops));
-  const heads = new Map(inner.filter(({ kind }) => kind === 'loop').map((op) => [op, invariantHead(op, mayAlias)]));
+  return hoistHeads(
+    func,
+    allOps(func.body.ops.filter(isLoop).flatMap(({ regions }) => regions[0].ops)),
+    paramsMayAlias,
+  );
+}
+
+const outermostLoops = (ops: readonly Op[]): Op[] =>
+  ops.flatMap((op) => (isLoop(op) ? op : op.regions.flatMap((region) => outermostLoops(region.ops))));
+
+/** The same for each outermost one, so that the host reads its limit and can size a launch by it. */
+export const hoistOutermostHeads = (func: Func, paramsMayAlias: MayAlias): Func | undefined =>
+  hoistHeads(func, outermostLoops(func.body.ops), paramsMayAlias);
+
+function hoistHeads(func: Func, candidates: readonly Op[], paramsMayAlias: MayAlias): Func | undefined {
+  let known: MayAlias | undefined;
+  const mayAlias: MayAlias = (a, b) => (known ??= aliasingIn(func, paramsMayAlias))(a, b);
+  const loops = candidates.filter(({ kind }) => kind === 'loop');
+  const heads = new Map(loops.map((op) => [op, invariantHead(op, mayAlias)]));
   if ([...heads.values()].every((head) => head.length === 0)) return undefined;
   const moved = new Set<Op>();
   return rewriteFunc(func, (op, rewriter) => {
