@@ -80,6 +80,15 @@ describe('an array of arrays', () => {
 });
 
 describe('an array of records', () => {
+  it('may be read past its end, if the record is then tested', () =>
+    agrees(
+      (points: { x: number }[], rows: number[][]) => {
+        const [point, row] = [points[points.length], rows[rows.length]];
+        return [point ? point.x : -1, row && row[0]];
+      },
+      () => [[{ x: 1 }], [[2]]],
+    ));
+
   it('may be frozen, if the kernel leaves it as it is', () =>
     agrees(
       (points: { x: number }[]) => {

@@ -13,12 +13,13 @@ import { allocate, allocatePlain, elementLike } from './allocation.js';
 import { slice } from './array-copies.js';
 import { toVisited } from './array-loops.js';
 import type { Builtin, Entry } from './index.js';
+import { floatToBits } from './intrinsics.js';
 import { mergeSort, type Order } from './merge-sort.js';
 import { arrayMethods } from './methods.js';
 
 /** The order of a typed array, in which -0 comes before 0, and NaN last. */
 function floatPrecedes(ir: Emitter, a: Operand, b: Operand): Operand {
-  const isLesserZero = ir.all(ir.apply('eq', a, b), ir.apply('lt', ir.apply('div', 1, a), ir.apply('div', 1, b)));
+  const isLesserZero = ir.all(ir.apply('eq', a, b), ir.apply('lt', floatToBits(ir, b, 32), floatToBits(ir, a, 32)));
   return ir.any(ir.apply('lt', a, b), ir.all(ir.apply('ne', b, b), ir.apply('eq', a, a)), isLesserZero);
 }
 

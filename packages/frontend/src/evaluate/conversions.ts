@@ -32,6 +32,8 @@ export function isTruthy(env: Env, term: Term): Operand {
   const { ir } = env;
   return holdsFor(env, term, (one) => {
     if (is(one, 'text')) return true;
+    // A record or a row can be false only by being absent.
+    if (is(one, 'row') || is(one, 'view')) env.reads.noteTest(one);
     if (!isValue(one)) return Boolean(one);
     if (one.type === 'bool') return one;
     return one.type === 'bigint' ? ir.apply('ne', one, 0n) : ir.all(ir.apply('ne', one, 0), ir.apply('eq', one, one));

@@ -23,6 +23,15 @@ export interface DirectUses {
   readonly fields: readonly { readonly owner: unknown; readonly key: string }[];
 }
 
+// These leave alone what has not changed, since it may be frozen. They are two so that V8 sees one kind of key in each.
+function setElement(array: unknown[], at: number, value: unknown): void {
+  if (!Object.is(array[at], value)) array[at] = value;
+}
+
+function setField(record: Fields, key: string, value: unknown): void {
+  if (!Object.is(record[key], value)) record[key] = value;
+}
+
 export class Copy {
   readonly data: TypedArray;
   readonly starts: Int32Array;
@@ -39,20 +48,22 @@ export class Copy {
   ) {
     const values = valuesAt(source, plan.path);
     const rows = plan.form === 'rows' ? (values as NumberRow[]) : [];
+    [this.starts, this.lengths] = [new Int32Array(rows.length), new Int32Array(rows.length)];
     let size = 0;
-    for (const row of rows) {
-      if (this.rows.has(row)) continue;
+    rows.forEach((row, at) => {
+      const known = this.rows.get(row);
+      this.starts[at] = known ?? size;
+      this.lengths[at] = row.length;
+      if (known !== undefined) return;
       this.rows.set(row, size);
       size += row.length;
-    }
-    this.starts = Int32Array.from(rows, (row) => this.rows.get(row)!);
-    this.lengths = Int32Array.from(rows, (row) => row.length);
+    });
     this.data = new ELEMENTS[plan.element].array(plan.form === 'rows' ? size : values.length);
     const { labels } = plan;
     const numbers = labels ? values.map((label) => labels.indexOf(label as string)) : values;
     if (plan.form === 'column') this.data.set(numbers as never[]);
     this.presence = Uint8Array.from(plan.isSparse ? values : [], (value) => Number(value !== undefined));
-    for (const [row, start] of this.rows) this.data.set(row as never[], start);
+    rows.forEach((row, at) => this.data.set(row as never[], this.starts[at]));
     this.written = plan.written;
   }
 
@@ -63,20 +74,17 @@ export class Copy {
 
   writeBack(): void {
     const { data, plan, source } = this;
-    // An object that is frozen, or has a setter, must not see an assignment that the kernel did not make.
-    const update = (owner: object, key: string | number, at: number): void => {
-      const value = plan.element === 'u8' ? data[at] !== 0 : data[at];
-      if (!Object.is((owner as Fields)[key], value)) (owner as Fields)[key] = value;
-    };
+    const valueAt = (at: number): unknown => (plan.element === 'u8' ? data[at] !== 0 : data[at]);
     const key = plan.path.at(-1);
     if (plan.form === 'rows') {
-      for (const [row, start] of this.rows) {
+      this.rows.forEach((start, row) => {
         if (ArrayBuffer.isView(row)) row.set(data.subarray(start, start + row.length) as never);
-        else for (let at = 0; at < row.length; at++) update(row, at, start + at);
-      }
+        else for (let at = 0; at < row.length; at++) setElement(row, at, valueAt(start + at));
+      });
     } else if (key === undefined) {
-      for (let at = 0; at < data.length; at++) if (!plan.isSparse || this.presence[at]) update(source, at, at);
-    } else this.owners.forEach((owner, at) => update(owner, key, at));
+      for (let at = 0; at < data.length; at++)
+        if (!plan.isSparse || this.presence[at]) setElement(source, at, valueAt(at));
+    } else this.owners.forEach((owner, at) => setField(owner, key, valueAt(at)));
   }
 
   /** The array that a range of the copy stands for, if any. */
@@ -107,33 +115,30 @@ function refuseShared({ plan }: Copy): never {
   });
 }
 
-function rejectSharedObjects(copies: readonly Copy[], { fields }: DirectUses): void {
-  const claims = new Map<string | undefined, Map<unknown, Copy>>();
-  const claim = (copy: Copy, owner: unknown, key?: string): void => {
-    if (!claims.has(key)) claims.set(key, new Map());
-    const rival = claims.get(key)!.get(owner);
-    if (rival && (rival.written || copy.written)) refuseShared(copy);
-    claims.get(key)!.set(owner, copy);
-  };
-  for (const copy of copies) {
-    const key = copy.plan.path.at(-1);
-    if (copy.plan.form === 'rows') for (const row of copy.rows.keys()) claim(copy, row);
-    else if (key === undefined) claim(copy, copy.source);
-    else for (const owner of copy.owners) claim(copy, owner, key);
-  }
-  for (const { owner, key } of fields) {
-    const copy = claims.get(key)?.get(owner) ?? (/^\d+$/.test(key) ? claims.get(undefined)?.get(owner) : undefined);
-    if (copy?.written) refuseShared(copy);
-  }
+/** The objects that a copy is of: its rows, or the records that have its field, or the array itself. */
+const objectsOf = (copy: Copy): readonly unknown[] =>
+  copy.plan.form === 'rows' ? [...copy.rows.keys()] : copy.plan.path.length === 0 ? [copy.source] : copy.owners;
+
+/** The field that a copy is of, unless it is of whole arrays. */
+const fieldOf = ({ plan }: Copy): string | undefined => (plan.form === 'rows' ? undefined : plan.path.at(-1));
+
+function rejectSharedObjects(written: Copy, copies: readonly Copy[], { fields }: DirectUses): void {
+  const field = fieldOf(written);
+  const objects = written.plan.form === 'rows' ? undefined : objectsOf(written);
+  const own = objects ? new Set(objects) : (written.rows as ReadonlyMap<unknown, number>);
+  const isOwn = (object: unknown): boolean => own.has(object);
+  const isShared =
+    (objects !== undefined && own.size < objects.length) ||
+    copies.some((other) => other !== written && fieldOf(other) === field && objectsOf(other).some(isOwn)) ||
+    fields.some(({ owner, key }) => (field === undefined ? /^\d+$/.test(key) : key === field) && isOwn(owner));
+  if (isShared) refuseShared(written);
 }
 
 function rejectSharedBytes(copies: readonly Copy[], { arrays }: DirectUses): void {
   type Span = { array: TypedArray; written: boolean; copy?: Copy };
-  const rows = copies.flatMap((copy) =>
-    [...copy.rows.keys()].flatMap((array) =>
-      ArrayBuffer.isView(array) ? [{ array, written: copy.written, copy }] : [],
-    ),
-  );
+  const rows = copies
+    .filter(({ rows: [first] }) => ArrayBuffer.isView(first?.[0]))
+    .flatMap((copy) => [...copy.rows.keys()].map((row) => ({ array: row as TypedArray, written: copy.written, copy })));
   if (rows.length === 0) return;
   const open = new Map<ArrayBufferLike, Span[]>();
   const spans: Span[] = [...rows, ...arrays].filter(({ array }) => array.length > 0);
@@ -151,6 +156,6 @@ function rejectSharedBytes(copies: readonly Copy[], { arrays }: DirectUses): voi
 /** Refuses a call in which a write would reach only one of two copies of the same data. */
 export function rejectSharing(copies: readonly Copy[], direct: DirectUses): void {
   const distinct = [...new Set(copies)];
-  if (distinct.some(({ written }) => written)) rejectSharedObjects(distinct, direct);
+  for (const copy of distinct) if (copy.written) rejectSharedObjects(copy, distinct, direct);
   rejectSharedBytes(distinct, direct);
 }
