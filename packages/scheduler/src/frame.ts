@@ -34,8 +34,6 @@ export class Frame {
   readonly layout: ReportLayout;
   readonly reports: ReportWriter;
   readonly extras: Extra[] = [];
-  /** Whether the launch will have a group for each of its tiles. */
-  hasGroupsToSpare = false;
   private readonly params: Value[];
   private readonly buffers: (BufferUse | undefined)[];
   private readonly sites: ReadonlyMap<Op, number>;

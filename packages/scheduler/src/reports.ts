@@ -7,6 +7,7 @@
 import type { KernelErrorCode } from '@squall/core';
 import { bitsOf, formatText, isFloat, joinBigint, type Origin, type Scalar, type Type } from '@squall/ir';
 import type { Builder, IntegerType, Op, Value } from '@squall/ir';
+import { wordsOf } from './value-sizes.js';
 
 export const LOG_WORDS = 1 << 20;
 
@@ -27,8 +28,6 @@ export interface ReportLayout {
   readonly mayFault: boolean;
   readonly logs: boolean;
 }
-
-const wordsOf = (types: readonly Type[]): number => types.reduce((all, type) => all + (type.endsWith('64') ? 2 : 1), 0);
 
 export function layOutReport(
   results: readonly Type[],

@@ -88,7 +88,7 @@ function sharesFor(frame: Frame, parallel: OpOf<'parallel'>, target: Target, pla
   if (planner) return shareAmongThreads(frame, parallel, planner, target);
   return {
     description: 'a run of iterations for each core',
-    run: (loop, _, rewrite) => runChunk(frame, loop, rewrite),
+    run: (loop, { rewrite }) => runChunk(frame, loop, rewrite),
   };
 }
 
@@ -104,7 +104,7 @@ function scheduleParallel(
   const [prologue, epilogue] = [ops.slice(0, ops.indexOf(parallel)), ops.slice(ops.indexOf(parallel) + 1)];
   const types = parallel.results.map(({ type }) => type);
   const reduces = types.length > 0 || epilogue.length > 1 || epilogue[0].args.length > 0;
-  frame.hasGroupsToSpare = !reduces && bins.count === 0 && target.maxGroupCount[0] >= 2 ** 31 - 1;
+  const hasGroupsToSpare = !reduces && bins.count === 0 && target.maxGroupCount[0] >= 2 ** 31 - 1;
   const shares = sharesFor(frame, parallel, target, planner);
   const { groupSize = 1, tile } = shares;
   const maxGroupSize = tile ? groupSize : largestReducingGroup(types, target, groupSize);
@@ -136,7 +136,7 @@ function scheduleParallel(
     const loop = new ParallelLoop(parallel, rewriter);
     const own = bins.around(frame, rewriter, types, (done) => {
       const rewrite = frame.lowering(end, () => build.exit(done, loop.identities));
-      return shares.run(loop, rewriter, rewrite, end);
+      return shares.run(loop, { rewriter, rewrite, end, hasGroupsToSpare });
     });
     if (types.length > 0)
       reduceGroup(frame, loop, own, group, (totals) => partials.store(frame.flat('group').index, totals));

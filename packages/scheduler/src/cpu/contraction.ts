@@ -20,6 +20,7 @@ import type { Frame } from '../frame.js';
 import { merge } from '../spread.js';
 import { FEWEST_LANES, MOST_LANES } from '../vectorize/width.js';
 import { forPieces, inLanes, shareOf } from './shares.js';
+import { bytesOf } from '../value-sizes.js';
 
 type Values = readonly Value[];
 type Pair = readonly [rows: number, columns: number];
@@ -35,8 +36,6 @@ export interface Tiling {
 
 const DEPTH = 256;
 const TILES_DOWN_A_BLOCK = 88;
-
-const bytesOf = ({ type }: Value): number => (type.endsWith('64') ? 8 : 4);
 
 export function chooseTiling({ loop, columnTerms }: Contraction, { fastFma }: Target, simd: Simd): Tiling {
   const totals = loop.results;

@@ -31,7 +31,7 @@ export function planShares(
     return {
       cuts: { columns, rows: { axis: contraction.rowAxis, granule: tile[0], block: block[0] } },
       description: `a contraction: blocks of packed terms for each core, with tiles of ${tile.join('×')} totals in registers`,
-      run: (_, rewriter, rewrite) => (
+      run: (_, { rewriter, rewrite }) => (
         new ContractionWriter(frame, parallel, contraction, tiling, rewriter).run(rewrite),
         []
       ),
@@ -53,6 +53,6 @@ export function planShares(
   return {
     cuts: { columns: { axis, granule: lanes * unrolled } },
     description: description.join('; '),
-    run: (loop, _, rewrite) => runShare(frame, loop, { axis, lanes, unrolled, tile }, rewrite),
+    run: (loop, { rewrite }) => runShare(frame, loop, { axis, lanes, unrolled, tile }, rewrite),
   };
 }

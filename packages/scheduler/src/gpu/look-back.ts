@@ -3,18 +3,15 @@
  * posts its own totals, and then its running ones. Unlike theirs, every 32 bits of a posting carry its state, so that
  * totals of any size need no fence; and fractions are always added in one order, so that their bits never vary.
  */
-import { isFloat, type Builder, type IntegerType, type Type, type Value } from '@squall/ir';
-import { unsignedOf } from '@squall/ir';
+import { isFloat, unsignedOf, type Builder, type IntegerType, type Type, type Value } from '@squall/ir';
 import { fromStorage, shuffle, storageOf } from '../reduce-group.js';
 import { offsetOf, range } from './tiles.js';
+import { wordsIn, wordsOf } from '../value-sizes.js';
 
 type Values = readonly Value[];
 export type Combine = (earlier: Values, later: Values) => Values;
 
 const [EMPTY, OWN, RUNNING] = [0, 1, 2];
-
-const wordsIn = (type: Type): number => (type.endsWith('64') ? 2 : 1);
-export const wordsOf = (types: readonly Type[]): number => types.reduce((all, type) => all + wordsIn(type), 0);
 
 export const choose = (build: Builder, condition: Value, ifTrue: Values, ifFalse: Values): Values =>
   ifTrue.map((value, at) => build.select(condition, value, ifFalse[at]));

@@ -9,7 +9,8 @@ import type { Keeping } from '../lockstep.js';
 import { endsOnlyAtItsEnd, ParallelLoop } from '../parallel-loop.js';
 import { localColumns, shuffle } from '../reduce-group.js';
 import type { Plan } from '../schedule.js';
-import { choose, Postings, scanLanes, wordsOf, type Combine } from './look-back.js';
+import { wordsOf } from '../value-sizes.js';
+import { choose, Postings, scanLanes, type Combine } from './look-back.js';
 import { opsWithPrefix, type ScanPlan } from './plan/scan.js';
 import { divide, localIdOf, offsetOf, range } from './tiles.js';
 

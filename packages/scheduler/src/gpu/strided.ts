@@ -114,6 +114,6 @@ export function shareStrided(frame: Frame, parallel: OpOf<'parallel'>, plan: Str
     groupSize: plan.groupSize ?? Math.min(GROUP_SIZE, largestGroup(target)),
     lanes: lanes * unroll,
     reuses: tile ? tile.slice(0, -1).some((side) => side > 1) : someOp(parallel.regions[0].ops, isLoop),
-    run: (loop, _, rewrite) => runStrided(frame, loop, plan, rewrite),
+    run: (loop, { rewrite }) => runStrided(frame, loop, plan, rewrite),
   };
 }

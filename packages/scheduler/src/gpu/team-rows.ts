@@ -246,11 +246,12 @@ export function shareAmongTeams(frame: Frame, plan: TeamPlan, target: Target): S
     groupSize: plan.groupSize,
     residentGroups: plan.residentGroups,
     tile,
-    run(loop, _, __, end) {
+    run(loop, { end, hasGroupsToSpare }) {
       const team = new Team(frame, plan, target.subgroupSize);
       const counts = loop.counts.map((count) => build.convert(count, 'i32'));
       const rows = productOf(build, counts);
-      const totals = forEachTile(frame, [rows], tile, loop.identities, ([first], sofar) => {
+      const grid = { counts: [rows], tile, hasGroupsToSpare };
+      const totals = forEachTile(frame, grid, loop.identities, ([first], sofar) => {
         const row = build.op('add', first, team.index);
         const alive = team.count > 1 ? build.op('lt', row, rows) : build.constant('bool', true);
         return new RowWriter(frame, loop, plan, team, end, alive, sofar).write(unflatten(build, row, counts));

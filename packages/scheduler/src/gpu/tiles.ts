@@ -1,6 +1,7 @@
 /** Groups of a fixed size that each take a tile of the iterations. All of their counting fits an `i32`. */
 import type { Builder, Value } from '@squall/ir';
 import type { Frame } from '../frame.js';
+import type { Surroundings } from '../shares.js';
 
 type Values = readonly Value[];
 
@@ -31,11 +32,15 @@ export function unflatten(build: Builder, flat: Value, counts: Values): Value[] 
   return [rest, ...positions].map((position) => build.convert(position, 'i32'));
 }
 
+interface TileGrid extends Pick<Surroundings, 'hasGroupsToSpare'> {
+  readonly counts: Values;
+  readonly tile: readonly number[];
+}
+
 /** `fill` gets the first iteration of each of the group's tiles. */
 export function forEachTile(
   frame: Frame,
-  counts: Values,
-  tile: readonly number[],
+  { counts, tile, hasGroupsToSpare }: TileGrid,
   initial: Values,
   fill: (corner: Values, carried: Values) => Values | void,
 ): Values {
@@ -46,6 +51,6 @@ export function forEachTile(
   const cornerOf = (flat: Value): Values =>
     unflatten(build, flat, tiles).map((position, axis) => build.op('mul', position, tile[axis]));
   // A loop would have its invariants hoisted, to take up registers from start to end.
-  if (frame.hasGroupsToSpare) return build.if(build.op('lt', start, end), [], () => fill(cornerOf(start), []));
+  if (hasGroupsToSpare) return build.if(build.op('lt', start, end), [], () => fill(cornerOf(start), []));
   return build.for({ start, end, step, name: 'tile' }, initial, (flat, carried) => fill(cornerOf(flat), carried));
 }

@@ -2,7 +2,7 @@
 import { elementOf, ELEMENTS, sliceOf, type Op, type OpOf, type Rewrite, type Value } from '@squall/ir';
 import type { Frame } from '../frame.js';
 import type { ParallelLoop } from '../parallel-loop.js';
-import type { Shares } from '../shares.js';
+import type { Shares, Surroundings } from '../shares.js';
 import type { TranspositionPlan } from './plan/transposition.js';
 import { divide, forEachTile, localIdOf, offsetOf, range } from './tiles.js';
 
@@ -23,14 +23,14 @@ export function shareTransposition(frame: Frame, parallel: OpOf<'parallel'>, pla
   const rowsAtOnce = groupSize / side;
   const together = Math.max(1, Math.min(side / rowsAtOnce, TOGETHER >> Math.ceil(Math.log2(loads.length))));
 
-  function run(loop: ParallelLoop, end: Parameters<Frame['lowering']>[0]): Values {
+  function run(loop: ParallelLoop, { end, hasGroupsToSpare }: Surroundings): Values {
     const counts = loop.counts.map((count) => build.convert(count, 'i32'));
     const arrays = loads.map(({ args: [buffer] }) =>
       frame.localArray(ELEMENTS[elementOf(buffer.type)].register, side * pitch, `${buffer.name ?? 'array'}Tile`),
     );
     const [firstRow, column] = divide(build, localIdOf(frame), side);
 
-    return forEachTile(frame, counts, tile, loop.identities, (corner, initial) => {
+    return forEachTile(frame, { counts, tile, hasGroupsToSpare }, loop.identities, (corner, initial) => {
       const at = (along: Value, across: Value): Values =>
         corner.with(axis, build.op('add', corner[axis], along)).with(last, build.op('add', corner[last], across));
       const rows = { start: firstRow, end: side, name: 'row' };
@@ -79,6 +79,6 @@ export function shareTransposition(frame: Frame, parallel: OpOf<'parallel'>, pla
     description: `a transposition, through tiles of ${side}×${side} in local memory`,
     groupSize,
     tile,
-    run: (loop, _, __, end) => run(loop, end),
+    run,
   };
 }

@@ -6,21 +6,18 @@
  * repeats while any lane is active. The lanes that stay together are a subgroup's, or the group's where subgroups are emulated.
  */
 import {
-  allOps,
   Builder,
-  Divergence,
   enclose,
   escapingJumps,
   freeValues,
   isBuffer,
-  isCollective,
   newValue,
   positionInGroup,
   Rewriter,
   someOp,
-  spaceOf,
   watchOf,
   type Attributes,
+  type Divergence,
   type Func,
   type Label,
   type Op,
@@ -34,11 +31,10 @@ import { withArraysFirst } from '../cpu/group-arrays.js';
 import { straightenControl } from '../cpu/group-control.js';
 import { STOP } from '../frame.js';
 import { identityOf, laneIn } from './lanes.js';
+import { findDivergence, hasMeeting, isMeeting, lengthOfHead, type Scope } from './meetings.js';
 
 type Values = readonly Value[];
 type Control = OpOf<'block' | 'loop'>;
-
-export type Scope = 'subgroup' | 'group';
 
 const ACTIVE = 0;
 const EVERY_LANE = 2 ** 32 - 1;
@@ -59,26 +55,6 @@ const PARTED_AT_BARRIER = partedAt(
 );
 
 const typesOf = (values: Values): Type[] => values.map(({ type }) => type);
-const isMeeting = (op: Op): boolean => op.kind === 'barrier' || isCollective(op);
-const hasMeeting = (ops: readonly Op[]): boolean => someOp(ops, isMeeting);
-
-/** How many of a kernel's ops there are up to its last meeting. The lanes need not stay together after that. */
-const lengthOfHead = ({ body }: Func): number => body.ops.findLastIndex((op) => hasMeeting([op])) + 1;
-
-function findDivergence(func: Func, scope: Scope): Divergence {
-  const ops = [
-    ...func.body.ops.slice(0, lengthOfHead(func)),
-    { ...func.body.ops.at(-1)!, kind: 'exit', target: func.label } as Op,
-  ];
-  const isOwn = (op: Op): boolean =>
-    op.kind === 'threadId' ? op.query === 'local' || op.query === 'global' : op.kind === 'subgroup' || isCollective(op);
-  const isUniform = (op: Op): boolean =>
-    op.kind === 'subgroup'
-      ? scope === 'subgroup' && ['add', 'min', 'max', 'ballot', 'uniform'].includes(op.operator)
-      : op.kind === 'alloc' && spaceOf(op.results[0].type) === 'local';
-  const seeds = allOps(ops).flatMap((op) => (isOwn(op) && !isUniform(op) ? op.results : []));
-  return new Divergence({ params: [], ops }, func.label, seeds, isUniform);
-}
 
 class Convergence {
   private readonly build = new Builder();

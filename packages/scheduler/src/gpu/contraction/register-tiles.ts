@@ -8,6 +8,7 @@ import type { Frame } from '../../frame.js';
 import { residentGroupsOf } from '../plan/launch.js';
 import { divide, localIdOf, offsetOf, range } from '../tiles.js';
 import type { Area, Engine, Panel, Stage, Tiling } from './engine.js';
+import { bytesOf } from '../../value-sizes.js';
 
 type Values = readonly Value[];
 type Pair = readonly [rows: number, columns: number];
@@ -37,8 +38,6 @@ const MOST_FOR_TOTALS = 128;
 /** A subgroup's threads form a block this wide, so that they read few different terms. */
 const SUBGROUP = { columns: 8, threads: 32 };
 
-const bytesOf = ({ type }: Value): number => (type.endsWith('64') ? 8 : 4);
-
 export function registerTilings(
   { loop, rowTerms, columnTerms, core }: Contraction,
   depth: number,
@@ -57,7 +56,16 @@ export function registerTilings(
     const groupSize = (rows * columns) / own[0] / own[1];
     const run = [Math.min(lanes, own[0]), Math.min(lanes, own[1])] as const;
     return {
-      ...{ rows, columns, depth, groupSize, own, run, efficiency, stages: 2, bands: own[0] / run[0], pitch: columns },
+      rows,
+      columns,
+      depth,
+      groupSize,
+      own,
+      run,
+      efficiency,
+      stages: 2,
+      bands: own[0] / run[0],
+      pitch: columns,
       vectorBytes: target.vectorBytes,
       residentGroups: residentGroupsOf(groupSize, Math.max(2 * registers, 128)),
       panels: [panel(rowTerms, rows), panel(columnTerms, columns)] as const,

@@ -284,11 +284,15 @@ export function shareContraction(
   const staging = stages > 2 ? `${stages} stages of asynchronous copies` : 'double-buffered';
   return {
     description: `a contraction in tiles of ${rows}×${columns}×${depth} in local memory, ${staging}, ${tiling.description}`,
-    ...{ groupSize, residentGroups, tile },
-    run(loop, _, __, end) {
+    groupSize,
+    residentGroups,
+    tile,
+    run(loop, { end, hasGroupsToSpare }) {
       const counts = loop.counts.map((count) => frame.build.convert(count, 'i32'));
       const scheme = { contraction, plan, tiling, target };
-      return forEachTile(frame, counts, tile, [], (corner) => new TileWriter(frame, loop, scheme, corner, end).write());
+      return forEachTile(frame, { counts, tile, hasGroupsToSpare }, [], (corner) =>
+        new TileWriter(frame, loop, scheme, corner, end).write(),
+      );
     },
   };
 }
