@@ -35,7 +35,10 @@ const configOf = ({ folder, types }) =>
       newlineKind: 'lf',
       compiler: { overrideTsconfig: { compilerOptions, files: [types] } },
       apiReport: {
-        ...{ enabled: true, reportFileName: 'report', reportFolder: scratch, reportTempFolder: scratch },
+        enabled: true,
+        reportFileName: 'report',
+        reportFolder: scratch,
+        reportTempFolder: scratch,
         // What an export's type mentions is public too.
         includeForgottenExports: true,
       },

@@ -47,12 +47,10 @@ const userEnv = {
         : [],
     ),
   ),
-  ...{
-    npm_config_prefer_offline: 'true',
-    npm_config_audit: 'false',
-    npm_config_loglevel: 'error',
-    FORCE_COLOR: undefined,
-  },
+  npm_config_prefer_offline: 'true',
+  npm_config_audit: 'false',
+  npm_config_loglevel: 'error',
+  FORCE_COLOR: undefined,
 };
 
 /** Gives what it prints, and fails the test if it fails. */

@@ -4,7 +4,7 @@ import { AcceleratedFunction, checkOptions, type AccelerateOptions, type Profile
 import type { WithDeviceArrays } from './device-array.js';
 
 /** A function's arguments, where a typed array may also be a `DeviceArray`. */
-export type CallArguments<Args extends unknown[]> = Args | { [Index in keyof Args]: WithDeviceArrays<Args[Index]> };
+type CallArguments<Args extends unknown[]> = Args | { [Index in keyof Args]: WithDeviceArrays<Args[Index]> };
 
 /** A function that runs on a device. */
 export interface Accelerated<Args extends unknown[], Result> {

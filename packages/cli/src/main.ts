@@ -85,7 +85,7 @@ function addInspectingCommand(name: string, description: string): Command {
 }
 
 addCommand('install', 'add backends to this project')
-  .addOption(new Flag('--backend <names>', 'these, with commas between, or all', ['--backends']).argParser(gather))
+  .addOption(new Flag('--backend <names>', 'these, with commas between, or all').argParser(gather))
   .addOption(new Flag('--yes', 'those that suit this machine, without asking', ['-y']))
   .addOption(new Flag('--dry-run', 'only say what would be done'))
   .action(async (options) => (await import('./commands/install.js')).install(options));

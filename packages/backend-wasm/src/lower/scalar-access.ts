@@ -6,8 +6,12 @@ import type { Body } from './body.js';
 import { numberTypeOf } from './layout.js';
 
 const UPDATES: Partial<Record<AtomicOperator, string>> = {
-  ...{ add: 'add', and: 'and', or: 'or', xor: 'xor' },
-  ...{ exchange: 'xchg', compareExchange: 'cmpxchg' },
+  add: 'add',
+  and: 'and',
+  or: 'or',
+  xor: 'xor',
+  exchange: 'xchg',
+  compareExchange: 'cmpxchg',
 };
 
 export const hasAtomic = (operator: AtomicOperator, element: ElementType): boolean =>

@@ -6,11 +6,12 @@ import type { Body } from './body.js';
 import { numberTypeOf, signOf } from './layout.js';
 
 /** The ops that are one instruction. `±` stands for the suffix of the signed or the unsigned form. */
+// prettier-ignore
 export const INSTRUCTION_NAMES: Partial<Record<PureKind, string>> = {
-  ...{ add: 'add', sub: 'sub', mul: 'mul', div: 'div±', rem: 'rem±', neg: 'neg', abs: 'abs', min: 'min±', max: 'max±' },
-  ...{ and: 'and', or: 'or', xor: 'xor', shl: 'shl', shr: 'shr±', clz: 'clz', popcount: 'popcnt' },
-  ...{ floor: 'floor', ceil: 'ceil', trunc: 'trunc', roundEven: 'nearest', sqrt: 'sqrt' },
-  ...{ eq: 'eq', ne: 'ne', lt: 'lt±', le: 'le±' },
+  add: 'add', sub: 'sub', mul: 'mul', div: 'div±', rem: 'rem±', neg: 'neg', abs: 'abs', min: 'min±', max: 'max±',
+  and: 'and', or: 'or', xor: 'xor', shl: 'shl', shr: 'shr±', clz: 'clz', popcount: 'popcnt',
+  floor: 'floor', ceil: 'ceil', trunc: 'trunc', roundEven: 'nearest', sqrt: 'sqrt',
+  eq: 'eq', ne: 'ne', lt: 'lt±', le: 'le±',
 };
 
 export function convertScalar(value: Instruction, from: Type, to: Type): Instruction {

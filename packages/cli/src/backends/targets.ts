@@ -41,14 +41,12 @@ const CPU: Omit<Target, 'architecture'> = {
 
 const nvidia = (architecture: string, computeUnits: number): Target => ({
   ...WIDE_GPU,
-  ...{
-    architecture,
-    computeUnits,
-    lacksAtomics64: false,
-    wideLocalAtomics: true,
-    halves: true,
-    localMemoryBytes: 48 * 1024,
-  },
+  architecture,
+  computeUnits,
+  lacksAtomics64: false,
+  wideLocalAtomics: true,
+  halves: true,
+  localMemoryBytes: 48 * 1024,
 });
 
 const withTensorCores = (target: Target): Target => ({
@@ -56,14 +54,18 @@ const withTensorCores = (target: Target): Target => ({
   subgroupReductions: true,
   asyncCopies: true,
   matrices: (['f16', 'bf16', 'i8', 'u8'] as const).map((element) => ({
-    ...{ element, rows: 16, columns: 16 },
+    element,
+    rows: 16,
+    columns: 16,
     depth: element.endsWith('16') ? 16 : 32,
   })),
 });
 
 const vectorCpu = (architecture: string, bytes: number, registers: number, features: string[] = []): Target => ({
   ...CPU,
-  ...{ architecture, features, fastFma: features.includes('fma') || features.includes('neon') },
+  architecture,
+  features,
+  fastFma: features.includes('fma') || features.includes('neon'),
   simd: { bytes, registers, masks: bytes === 64, cacheBytes: 512 * 1024 },
 });
 

@@ -4,7 +4,7 @@ import { elementOf, ELEMENTS, type Datum, type Section } from '@squall/ir';
 import type { ObservedTask, Trace } from '@squall/runtime';
 import { DryDriver } from './dry-driver.js';
 
-export type Variant = ReturnType<Trace['variant']>;
+type Variant = ReturnType<Trace['variant']>;
 export type Code = NonNullable<Variant['product']['code']>;
 
 export interface Decided {

@@ -1,12 +1,13 @@
 /** From a call to its manifest. docs/export.md describes the format. */
-import type { Artifact, Command, DeviceBuffer, Target } from '@squall/backend-sdk';
+import type { Artifact, Command, Target } from '@squall/backend-sdk';
 import { NameTable } from '@squall/backend-sdk/unstable';
 import { elementOf, type Datum, type Value } from '@squall/ir';
-import type { KernelManifest, ManifestArgument, ObservedTask, ScalarKind, Task } from '@squall/runtime';
+import type { KernelManifest, ObservedTask, Task } from '@squall/runtime';
 import { backendNamed } from '../backends/catalogue.js';
 import { argumentNames } from './argument-names.js';
 import { dryRun, type Step } from './dry-run.js';
 import { freeScalarsOf } from './free-scalars.js';
+import { LaunchList, spell } from './launch-list.js';
 
 export interface Exported {
   /** Its modules get their files' names when they are written. */
@@ -15,12 +16,6 @@ export interface Exported {
 }
 
 type View = Extract<Datum, object>;
-
-/** JSON has no bigints, infinities, NaN or -0. */
-function spell(value: number | bigint | boolean): number | string {
-  if (typeof value === 'bigint') return String(value);
-  return Object.is(value, -0) ? '-0' : Number.isFinite(Number(value)) ? Number(value) : String(value);
-}
 
 function refuseOverlap({ inputs }: Task, names: readonly string[]): void {
   const overlap = (a: View, b: View): boolean =>
@@ -82,55 +77,18 @@ export function exportKernel(
       return at >= 0 && 'host' in command ? [[command.buffer, names[at]] as const] : [];
     }),
   );
-  const artifacts = [...new Set(steps.map(({ code }) => code.artifact))];
-  const scratch: KernelManifest['scratch'][number][] = [];
-  const reports: KernelManifest['reports'][number][] = [];
-
-  function argumentsOf({ section, code, commands: [{ args }] }: Step): ManifestArgument[] {
-    const { lowered, schedule, artifact } = code;
-    function addScratch({ bytes }: DeviceBuffer, kind: string): string {
-      const name = table.claim(kind);
-      scratch.push({ name, bytes });
-      if (kind !== 'report') return name;
-      const faults = schedule.report.sites.map(({ code, text, types, origin }) => {
-        const { file, line, column } = origin?.locate() ?? {};
-        return { code: code!, text, types, file, line, column };
-      });
-      reports.push({ buffer: name, results: schedule.report.results, faults });
-      return name;
-    }
-    return args.map((arg, at) => {
-      if (typeof arg === 'object')
-        return {
-          buffer:
-            arrayNames.get(arg) ?? addScratch(arg, schedule.extras[at - lowered.sources.length]?.kind ?? 'unused'),
-        };
-      const source = lowered.sources.at(at);
-      const { params: types } = artifact.entries[0];
-      const input =
-        source && 'bound' in source && source.bound.operator === 'input' && section.inputs[source.bound.literal];
-      if (input && !/^f/.test(types[at])) free.delete(input);
-      return {
-        type: types[at] as ScalarKind,
-        value: spell(arg),
-        ...(input && free.has(input) && { scalar: nameOf(input) }),
-      };
-    });
-  }
-
-  const launches = steps.flatMap((step) => {
-    const args = argumentsOf(step);
-    const { artifact } = step.code;
-    return step.commands.map(({ groupCount, groupSize }, at) => {
-      const [module, entry] = [artifacts.indexOf(artifact), artifact.entries[at].name];
-      return { module, entry, groupCount, groupSize, args };
-    });
-  });
+  const list = new LaunchList(table, arrayNames, free, nameOf);
+  for (const step of steps) list.add(step);
+  const { artifacts, scratch, launches, reports } = list;
   const named = inputs.map((input, at) => ({ input, param: params[at], name: names[at] }));
   return {
     artifacts,
     manifest: {
-      ...{ format: 'squall-kernel', version: 1, name: func.name, backend, target },
+      format: 'squall-kernel',
+      version: 1,
+      name: func.name,
+      backend,
+      target,
       compilerFlags: backendNamed(backend)?.compilerFlags?.(target) ?? [],
       arrays: named.flatMap(({ input, param, name }) =>
         typeof input === 'object'
@@ -140,7 +98,10 @@ export function exportKernel(
       scalars: named.flatMap(({ input, param, name }) =>
         typeof input === 'object' ? [] : [{ name, value: spell(input), fixed: !free.has(param) }],
       ),
-      ...{ scratch, launches, reports, returns: returnsOf(task, steps.at(-1)) },
+      scratch,
+      launches,
+      reports,
+      returns: returnsOf(task, steps.at(-1)),
     },
   };
 }

@@ -25,7 +25,7 @@ const ROOMY_GROUP = 256;
 /** What a kernel asks of its groups. Each includes those before it. */
 export type Grouping = 'none' | 'groups' | 'subgroups' | 'matrices';
 
-export const isMatrixOp = ({ kind }: Op): boolean => kind === 'loadMatrix' || kind === 'multiplyMatrices';
+const isMatrixOp = ({ kind }: Op): boolean => kind === 'loadMatrix' || kind === 'multiplyMatrices';
 
 /** Whether the lanes of a subgroup do it together. */
 export const isCollective = (op: Op): boolean =>

@@ -38,7 +38,11 @@ export function encodeVariant({ variant, sample, lenient }: Compiled, { position
   const { descends, pieces, verdicts, code } = variant.product;
   const places: (number | undefined)[] = [];
   const record: VariantRecord = {
-    ...{ sample, lenient, descends, places, terms: variant.terms },
+    sample,
+    lenient,
+    descends,
+    places,
+    terms: variant.terms,
     pieces: pieces && { ...pieces, func: packFunc(pieces.func, positionOf) },
     verdicts: verdicts && [...verdicts].map(([origin, { parallel }]) => [positionOf(origin), parallel]),
     code: code && mapOrigins(code, (origin) => void places.push(origin && positionOf(origin))),

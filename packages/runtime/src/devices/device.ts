@@ -52,9 +52,19 @@ export class DeviceHandle {
     this.platform = info.platform;
     this.pool = new BufferPool(() => this.connection, info);
     this.description = Object.freeze({
-      ...{ id: `${backend.name}:${label}`, index: `${backendIndex}:${label}`, backend: backend.name },
-      ...{ driver: info.driver ?? driver.name, driverVersion, name, type },
-      ...{ f64, computeUnits, maxGroupSize, localMemoryBytes, memoryBytes, maxAllocationBytes },
+      id: `${backend.name}:${label}`,
+      index: `${backendIndex}:${label}`,
+      backend: backend.name,
+      driver: info.driver ?? driver.name,
+      driverVersion,
+      name,
+      type,
+      f64,
+      computeUnits,
+      maxGroupSize,
+      localMemoryBytes,
+      memoryBytes,
+      maxAllocationBytes,
       target: structuredClone(target),
     });
   }

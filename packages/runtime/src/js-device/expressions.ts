@@ -11,7 +11,7 @@ export interface Expression {
 
 export const primary = (text: string): Expression => ({ text, isPrimary: true });
 const compound = (text: string): Expression => ({ text, isPrimary: false });
-export const operand = ({ text, isPrimary }: Expression): string => (isPrimary ? text : `(${text})`);
+const operand = ({ text, isPrimary }: Expression): string => (isPrimary ? text : `(${text})`);
 
 export const infix = (left: Expression, operator: string, right: Expression): Expression =>
   compound(`${operand(left)} ${operator} ${operand(right)}`);
