@@ -243,6 +243,25 @@ describe.each(['js', 'h100'])('on %s', (device) => {
     expect(run(halves, [numbers(30).map((x) => 2 ** 30 + x), new Float32Array(30)]).parallel).toEqual([true]);
   });
 
+  it("a loop's bigint may overflow if it is wrapped afterwards, and not otherwise", () => {
+    function digest(a: BigInt64Array, wraps: boolean) {
+      let [sum, hash] = [0n, 7n];
+      for (const x of a) if (x !== 0n) sum += x;
+      for (const x of a) hash = hash * 31n + x;
+      a[0] = sum - 1n;
+      return wraps ? BigInt.asIntN(64, sum ^ (hash << 3n)) : hash & 0xffn;
+    }
+    const large = BigInt64Array.from(numbers(99), (x) => BigInt(x + 9) << 58n);
+    expect(run(digest, [large, true], [large, false]).parallel).toEqual([true, true]);
+    const half = accelerate((a: BigInt64Array) => (a.reduce((sum, x) => sum + x, 0n) >> 1n) & 0xffn, { device });
+    expect(() => half.sync(large)).toThrow(/more than 64 bits/);
+  });
+
+  it('a bigint may overflow before a remainder by a power of two', () => {
+    const step = (a: BigInt64Array) => a.map((x) => ((x * 0x5deece66dn + 11n) % 2n ** 48n) - (x % 8n));
+    expect(run(step, [BigInt64Array.of(2n ** 47n + 5n, -77n, 0n)]).parallel).toEqual([true]);
+  });
+
   describe('a loop is counted', () => {
     it('up to a limit that it may never equal', () => {
       function double(a: Int32Array, n: number) {

@@ -32,6 +32,7 @@ export {
 } from './analysis/bounds.js';
 export { findFloatData } from './analysis/kinds.js';
 export { coveredRuns } from './analysis/sure-stores.js';
+export { findWrappedTotals } from './analysis/wrapped-bigints.js';
 export * from './as-stored.js';
 export * from './enclose.js';
 export { accumulatorOf, type Accumulator, type Bins } from './launch/bins.js';

@@ -1,9 +1,9 @@
 import type { BinaryOperator } from 'acorn';
-import type { Operand, PureKind } from '@squall/ir';
+import type { Operand, PureKind, Value } from '@squall/ir';
 import { refuse } from '../diagnostics.js';
 import { optionsOf } from '../model/choices.js';
 import { count } from '../model/loops.js';
-import { hasType, is, isString, isValue, typeOfOperand, type Term } from '../model/terms.js';
+import { hasType, is, isString, isValue, lift, typeOfOperand, type Term } from '../model/terms.js';
 import { compare, equals } from './comparisons.js';
 import { concatenate, mapOptions, refuseMixing, toNumeric } from './conversions.js';
 import type { Env } from './env.js';
@@ -32,11 +32,32 @@ function bigintPower({ ir, heap, flow }: Env, base: Operand, exponent: Operand):
   return power.value;
 }
 
+/** What a sum of products is made of, a few levels down. */
+function termsOf(value: Value, depth = 3): Value[] {
+  const { op } = value;
+  return depth > 0 && (op?.kind === 'add' || op?.kind === 'mul')
+    ? op.args.flatMap((arg) => termsOf(arg, depth - 1))
+    : [value];
+}
+
+/** `(a * x + c) % 2n ** 64n` may overflow on the way, since it is a mask unless something in it is negative. */
+function remainderOfPower({ ir, flow }: Env, dividend: Value, power: bigint): Term {
+  return flow.branch(
+    ir.all(...termsOf(dividend).map((term) => ir.apply('le', 0n, lift(term)))),
+    () => ir.apply('and', dividend, power - 1n),
+    () => ir.apply('rem', dividend, power),
+  );
+}
+
+const isPowerOfTwo = (b: Operand): b is bigint =>
+  typeof b === 'bigint' && b > 0n && b <= 2n ** 64n && (b & (b - 1n)) === 0n;
+
 function calculate(env: Env, kind: PureKind, a: Operand, b: Operand): Term {
   const { ir, flow } = env;
   if (hasType(a, 'bigint')) {
     if (kind === 'pow') return bigintPower(env, a, b);
     if (kind === 'ushr') refuse('TYPE_MISMATCH', 'Bigints have no >>>', 'Write BigInt.asUintN(64, x) >> n.');
+    if (kind === 'rem' && isValue(a) && isPowerOfTwo(b)) return remainderOfPower(env, a, b);
     if (kind === 'div' || kind === 'rem') flow.require(ir.apply('ne', b, 0n), ['Division by zero']);
   }
   return ir.apply(kind, a, b);

@@ -1,7 +1,7 @@
 import { intrinsicName } from '@squall/core';
 
 /** Whether this is the prototype of `KernelContext`, from any copy of the core package. */
-export function isContextPrototype(prototype: object): boolean {
+function isContextPrototype(prototype: object): boolean {
   const owner: unknown = Object.getOwnPropertyDescriptor(prototype, 'constructor')?.value;
   return typeof owner === 'function' && intrinsicName(owner) === 'KernelContext';
 }

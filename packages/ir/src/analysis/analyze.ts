@@ -12,6 +12,8 @@ export interface Arithmetic {
   readonly fractions: 'f32' | 'f64';
   /** Bit for bit as Node: no fusing, no reordering, and -0 kept. */
   readonly exact: boolean;
+  /** Whether f32 data has left f64 arrays to be only temporaries, through which a value may yet end as a whole number. */
+  readonly wideTemporaries?: boolean;
 }
 
 /** What is known of a function's parameters. It outlives the phases, which keep the parameters. */
@@ -38,7 +40,7 @@ export interface Analysis {
 }
 
 const inferKinds = (flow: Flow, { kinds, arithmetic }: Premises): Kinds =>
-  new Kinds(flow, kinds, arithmetic.fractions === 'f64');
+  new Kinds(flow, kinds, arithmetic.fractions === 'f64', arithmetic.wideTemporaries);
 
 function longAccumulators(flow: Flow, { perWorkItem }: Premises): Set<Value> {
   const found = new Set<Value>();

@@ -60,7 +60,8 @@ export class Kinds {
   constructor(
     private readonly flow: Flow,
     params: ReadonlyMap<Value, Kind>,
-    private readonly wideData: boolean,
+    wideData: boolean,
+    private readonly wideTemporaries = false,
   ) {
     const dependants = new Map<Value, Value[]>();
     const raised: [Value, Kind][] = [...params];
@@ -125,9 +126,8 @@ export class Kinds {
     if (op.kind === 'checkIndex' || op.kind === 'alloc' || op.kind === 'threadId') return op.args;
     if (op.kind === 'load') return [op.args[1]];
     if (op.kind === 'store' || op.kind === 'atomic') {
-      // What passes through an array that is wider than the data may yet end as a whole number.
       const element = elementOf(op.args[0].type);
-      return ELEMENTS[element].range || (element === 'f64' && !this.wideData) ? op.args : [op.args[1]];
+      return ELEMENTS[element].range || (element === 'f64' && this.wideTemporaries) ? op.args : [op.args[1]];
     }
     if (isLoop(op)) return op.args.slice(0, op.args.length - carriedOf(op).params.length);
     const isVaryingWhole = (arg: Value): boolean =>

@@ -85,6 +85,7 @@ function outline(
   outputs: readonly Value[],
   perWorkItem: boolean,
   tidy: Tidy,
+  wrapped?: ReadonlySet<Value>,
 ): Section | undefined {
   let { prelude, inputs } = splitOffPrelude(ops, (op) => op.kind !== 'threadId' && isSpeculatable(op));
   if (inputs.length > MAX_INPUTS) ({ prelude, inputs } = splitOffPrelude(ops, (op) => op.kind === 'length'));
@@ -109,7 +110,10 @@ function outline(
       },
       rewrite: () => (op) => (hoisted.has(op) ? [] : undefined),
     });
-    build.exit(label, perWorkItem ? [] : enclosed.results);
+    const results = enclosed.results.map((result, at) =>
+      wrapped?.has(outputs[at]) ? build.convert(build.convert(result, 'u64'), 'bigint') : result,
+    );
+    build.exit(label, perWorkItem ? [] : results);
   });
   const resultTypes = perWorkItem ? [] : enclosed.results.map(({ type }) => type);
   const func = tidy({ name, label, body, results: resultTypes });
@@ -121,14 +125,18 @@ function outline(
 const nameOfLength = (op: Op | undefined): string | undefined =>
   op?.kind === 'length' ? `${op.args[0].name ?? 'array'}Length` : undefined;
 
-/** Gives nothing for a loop that the host has to run, because it makes arrays that outlive their iteration. */
+/**
+ * Gives nothing for a loop that the host has to run, because it makes arrays that outlive their iteration. Of the results
+ * that are `wrapped`, the host gets only the low 64 bits.
+ */
 export function outlineLoop(
   name: string,
   loop: Op,
   transient?: readonly Value[],
   tidy: Tidy = simplify,
+  wrapped?: ReadonlySet<Value>,
 ): Section | undefined {
-  const section = outline(name, [loop], loop.results, false, tidy);
+  const section = outline(name, [loop], loop.results, false, tidy, wrapped);
   return section && { ...section, transient };
 }
 

@@ -6,6 +6,7 @@ import {
   findFloatData,
   findFusions,
   findTransient,
+  findWrappedTotals,
   groupingOf,
   internalStep,
   newValue,
@@ -76,7 +77,9 @@ export function arithmeticOf(
 ): Arithmetic {
   const isNarrow =
     !hasFloat64Array && (precision === 'fast' || (precision === 'auto' && hasNarrowFloats && !hasPlainArrays));
-  return { fractions: isNarrow || device?.target.f64 === false ? 'f32' : 'f64', exact: precision === 'exact' };
+  const lacksF64 = device?.target.f64 === false;
+  const wideTemporaries = isNarrow && precision === 'auto' && !lacksF64;
+  return { fractions: isNarrow || lacksF64 ? 'f32' : 'f64', exact: precision === 'exact', wideTemporaries };
 }
 
 /** A translated function, split into sections that are compiled when the host first reaches them. */
@@ -93,6 +96,7 @@ export class Program {
   private outlined?: Estimator;
   private readonly fractions: ReadonlySet<Value>;
   private readonly transient: ReadonlyMap<Op, Value[]>;
+  private readonly wrapped: ReadonlySet<Value>;
   private readonly sections = new WeakMap<Op, Section | undefined>();
   private readonly runs = new WeakMap<Op, OpOf<'for'>>();
   private readonly compilers = new Map<string, SectionCompiler>();
@@ -102,6 +106,7 @@ export class Program {
     this.grouping = groupingOf(this.func);
     this.fractions = findFloatData(this.func);
     this.transient = findTransient(this.func);
+    this.wrapped = findWrappedTotals(this.func);
     const scratch = translation.scratch?.map((at) => this.func.body.params[at]);
     this.fusions = translation.perWorkItem ? new Map() : findFusions(this.func, scratch);
     if (translation.perWorkItem)
@@ -123,16 +128,18 @@ export class Program {
       this.sections.set(
         loop,
         internalStep('outline', this.func, () =>
-          outlineLoop(this.func.name, loop, this.transient.get(loop), tidySection),
+          outlineLoop(this.func.name, loop, this.transient.get(loop), tidySection, this.wrapped),
         ),
       );
     return this.sections.get(loop);
   }
 
-  fusedSectionOf({ fused, transient, levels }: Fusion): Section | undefined {
+  fusedSectionOf({ loops, fused, transient, levels }: Fusion): Section | undefined {
     if (!this.sections.has(fused)) {
+      const totals = loops.flatMap(({ results }) => results);
+      const wrapped = new Set(fused.results.filter((_, at) => this.wrapped.has(totals[at])));
       const section = internalStep('outline', this.func, () =>
-        outlineLoop(this.func.name, fused, transient, tidySection),
+        outlineLoop(this.func.name, fused, transient, tidySection, wrapped),
       );
       this.sections.set(fused, section && { ...section, fusedLevels: levels });
     }
