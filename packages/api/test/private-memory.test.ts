@@ -1,5 +1,6 @@
 import { accelerate, KernelContext, parallel, WorkerGrid1D } from '@squall/api';
 import { describe, expect, it } from 'vitest';
+import { runAgainstNode } from './support/against-node.js';
 
 function largestCount(a: Int32Array, bins: number): void {
   for (const i of parallel(a.length)) {
@@ -17,6 +18,31 @@ describe('an array that each iteration makes', () => {
     fast.sync(actual, bins);
     largestCount(expected, bins);
     expect(actual).toEqual(expected);
+  });
+
+  it('may be made anew in each round of an inner loop, from the one before', () => {
+    function mix(a: Int32Array): void {
+      for (const i of parallel(a.length)) {
+        const first = Int32Array.of(a[i], 1, 2);
+        let state = first;
+        for (let round = 0; round < i; round++) {
+          state[0]++;
+          state = state.map((x, at) => x + state[(at + 1) % 3]);
+        }
+        a[i] = state[2] + first[0];
+      }
+    }
+    const { profile } = runAgainstNode(mix, () => [Int32Array.of(1, 6, 12, 5)], { device: 'js' });
+    expect(profile.launches).toBe(1);
+  });
+
+  it('is not overwritten while an older one is still held', () => {
+    function fibonacci(n: number): Int32Array {
+      let [before, last] = [Int32Array.of(0, 2), Int32Array.of(1, 1)];
+      for (let i = 0; i < n; i++) [before, last] = [last, last.map((x, at) => x + before[at])];
+      return before;
+    }
+    runAgainstNode(fibonacci, () => [9], { device: 'js' });
   });
 });
 

@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { agrees, agreesOnInts, agreesOnNumbers, faultOf, fromText, ints } from './oracle.js';
+import { agrees, agreesOnInts, agreesOnNumbers, faultOf, fromText, ints, refusalOf } from './oracle.js';
 
 const LENGTHS = [0, 1, 2, 40, 97];
 
@@ -68,6 +68,25 @@ describe('an array of arrays', () => {
   it('has rows that end where they should', () => {
     const kernel = (n: number): number => Array.from({ length: n }, () => new Int8Array(n))[0][n];
     expect(faultOf(kernel, 40).message).toMatch(/Index 40 does not exist/);
+  });
+
+  it('may be an argument whose rows change places', () => {
+    function pivot(m: (number[] | Int32Array)[]): void {
+      for (let i = 1; i < m.length; i++) {
+        if (m[i][0] < m[i - 1][0]) [m[i], m[i - 1]] = [m[i - 1], m[i]];
+        m[i][0] += m[i - 1].length;
+      }
+      m.reverse();
+    }
+    const rows = (length: (x: number) => number): Int32Array[] => Array.from(ints(9), (x) => ints(length(x)).fill(x));
+    agrees(
+      pivot,
+      () => [rows(() => 3).map((row) => [...row])],
+      () => [rows((x) => 8 + x)],
+    );
+    expect(refusalOf((m: Int32Array[]) => void (m[0] = m[1].subarray(1)), [rows(() => 3)]).code).toBe(
+      'OUTSIDE_ASSIGNMENT',
+    );
   });
 
   it('may be an argument that holds booleans', () =>

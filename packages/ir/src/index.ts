@@ -15,6 +15,7 @@ export * from './run-passes.js';
 export { printFunc } from './text/print.js';
 export * from './verify.js';
 export { aliasingIn, type MayAlias } from './phases/aliasing.js';
+export { handOverArrays } from './phases/hand-over-arrays.js';
 export * from './phases/hoist-invariants.js';
 export { hoistOutermostHeads } from './phases/hoist-loop-heads.js';
 export * from './phases/inline-calls.js';

@@ -160,7 +160,11 @@ export class BoundCall implements Call {
 
   finish(results: readonly Datum[], written: ReadonlySet<TypedArray>): unknown {
     const changed = this.copies.filter((copy) => copy.written && written.has(copy.data));
-    if (changed.length > 0) writeBacks++;
+    const reordered = this.copies.filter(
+      ({ plan, starts }) => plan.path.length === 0 && starts.length > 0 && written.has(starts),
+    );
+    if (changed.length + reordered.length > 0) writeBacks++;
+    for (const copy of reordered) copy.reorder();
     for (const copy of changed) copy.writeBack();
     return assemble(this.variant.result, { results, values: this.values, copies: this.copies });
   }

@@ -87,6 +87,16 @@ export class Copy {
     } else this.owners.forEach((owner, at) => setField(owner, key, valueAt(at)));
   }
 
+  /** Puts the rows in the order that the kernel has left in `starts` and `lengths`. */
+  reorder(): void {
+    const byRange = new Map([...this.rows].map(([row, start]) => [`${start} ${row.length}`, row]));
+    this.starts.forEach((start, at) => {
+      const row = this.source[at] as NumberRow;
+      const stays = this.rows.get(row) === start && row.length === this.lengths[at];
+      if (!stays) this.source[at] = byRange.get(`${start} ${this.lengths[at]}`);
+    });
+  }
+
   /** The array that a range of the copy stands for, if any. */
   original(offset: number, length: number): unknown {
     if (this.plan.form === 'column') return this.source;

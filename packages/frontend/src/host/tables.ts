@@ -3,7 +3,7 @@ import { bufferType, ELEMENTS, type ElementType, type Operand, type Value } from
 import { refuse, unsupported } from '../diagnostics.js';
 import { LIMITS } from '../limits.js';
 import { choiceOf } from '../model/choices.js';
-import { hasType, type Row, type Term, type View } from '../model/terms.js';
+import { hasType, is, type Row, type Term, type View } from '../model/terms.js';
 import type { Boundary } from './boundary.js';
 import type { CopyPlan } from './copies.js';
 import { findProperty } from './guards.js';
@@ -25,11 +25,14 @@ const SIZES_CHANGE = 'sizes change';
 /** In one array, and in all: each becomes an argument of a launch. */
 const MOST_SIZES = { each: 8, all: 32 };
 
+/** The lesson that the kernel reorders the rows of an array. */
+const ROWS_MOVE = 'rows move';
+
 export class Tables {
   readonly plans: Omit<CopyPlan, 'written'>[] = [];
   /** The place of each array that is copied. */
   readonly places = new Set<Place>();
-  private readonly buffers: { table: Place; data: Value; narrowing?: string }[] = [];
+  private readonly buffers: { table: Place; data: Value; starts?: Value; narrowing?: string }[] = [];
   private readonly sizes = new Map<string, Value>();
   private readonly sizeLists = new Set<Place>();
   private readonly columns = new Map<string, Column>();
@@ -111,12 +114,14 @@ export class Tables {
   /** The plans, once it is known which buffers are written. */
   seal(mayWrite: (buffer: Value) => boolean): CopyPlan[] {
     const { boundary } = this;
-    const written = this.buffers.filter(({ data }) => mayWrite(data));
+    const isWritten = ({ data, starts }: (typeof this.buffers)[number]): boolean =>
+      mayWrite(data) || (starts !== undefined && boundary.lessons.has(ROWS_MOVE) && mayWrite(starts));
+    const written = this.buffers.filter(isWritten);
     for (const table of this.sizeLists) {
       if (written.some((other) => boundary.isSameObject(table, other.table))) boundary.lessons.note(SIZES_CHANGE);
     }
     boundary.lessons.require(...written.flatMap(({ narrowing }) => narrowing ?? []));
-    return this.plans.map((plan, at) => ({ ...plan, written: mayWrite(this.buffers[at].data) }));
+    return this.plans.map((plan, at) => ({ ...plan, written: isWritten(this.buffers[at]) }));
   }
 
   /** A captured table of small whole numbers stays whole, unless the kernel turns out to write it. */
@@ -168,7 +173,7 @@ export class Tables {
       case 'record':
         return { read: (index) => ({ kind: 'row', table, path, parts: [index] }), write };
       case 'rows':
-        return { read: this.rowReader(table, path, layout), write };
+        return this.rowColumn(table, path, layout, write);
       case 'mixed':
         if ((table.value as unknown[]).length <= LIMITS.shortArrayLength) {
           this.boundary.lessons.require(`list ${table.key}`);
@@ -227,7 +232,12 @@ export class Tables {
     };
   }
 
-  private rowReader(table: Place, path: readonly string[], layout: Layout & { form: 'rows' }): Column['read'] {
+  private rowColumn(
+    table: Place,
+    path: readonly string[],
+    layout: Layout & { form: 'rows' },
+    refuseWrite: () => never,
+  ): Column {
     const { boundary } = this;
     const { ir } = boundary;
     const element = layout.typed ?? (layout.booleans ? 'u8' : layout.small ? 'i32' : 'f64');
@@ -244,12 +254,26 @@ export class Tables {
       holdsBooleans: layout.booleans,
       name: `a row of ${name}`,
     });
-    if (layout.regular) {
+    // One of its own rows may take another's place, as in a pivot.
+    const toMoved = (term: Term): View => {
+      if (path.length > 0 || !is(term, 'view') || term.buffer !== buffer || term.identity !== undefined) refuseWrite();
+      boundary.lessons.require(ROWS_MOVE);
+      return term as View;
+    };
+    if (layout.regular && !boundary.lessons.has(ROWS_MOVE)) {
       // Affine indices let loops over the rows be proved independent.
       const width = boundary.scalar(table.child(`width ${JSON.stringify(path)}`, readRowLength(path), `${name}.width`));
-      return (index) => row(ir.apply('mul', index, width), width);
+      return { read: (index) => row(ir.apply('mul', index, width), width), write: (_, term) => void toMoved(term) };
     }
     const [starts, lengths] = (['starts', 'lengths'] as const).map((part) => this.partOfLastCopy(part, 'i32'));
-    return (index) => row(ir.load(starts, ir.value(index)), ir.load(lengths, ir.value(index)));
+    this.buffers.at(-1)!.starts = starts;
+    return {
+      read: (index) => row(ir.load(starts, ir.value(index)), ir.load(lengths, ir.value(index))),
+      write(index, term) {
+        const { offset, length } = toMoved(term);
+        ir.store(starts, ir.value(index), ir.value(offset));
+        ir.store(lengths, ir.value(index), ir.value(length));
+      },
+    };
   }
 }

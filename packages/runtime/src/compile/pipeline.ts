@@ -4,6 +4,7 @@ import { EMULATE_F64, EXPAND_HALVES } from '@squall/backend-sdk/unstable';
 import { DeviceError, type Target } from '@squall/core';
 import {
   hoistInvariants,
+  handOverArrays,
   inlineCalls,
   internalStep,
   recognizeCountedLoops,
@@ -76,6 +77,8 @@ const GENERAL: readonly Pass[] = [
   // Loops are recognised by their shape, which the frontend's blocks and copies would hide.
   { name: 'simplify', run: (func) => simplify(func) },
   { name: 'recognizeCountedLoops', run: recognizeCountedLoops },
+  // On simplified code, where a new array goes straight to its `continue`.
+  { name: 'handOverArrays', run: handOverArrays },
 ];
 
 export function optimize(func: Func): Func {
