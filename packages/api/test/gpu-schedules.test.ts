@@ -232,6 +232,28 @@ describe('inner loops', () => {
   });
 });
 
+it('tiles a convolution of small images across its filters, which share the tests of the border', () => {
+  function convolve(x, weights, y, channels, side) {
+    for (let filter = 0; filter < y.length / side / side; filter++) {
+      for (let i = 0; i < side; i++) {
+        for (let j = 0; j < side; j++) {
+          let total = 0;
+          for (let c = 0; c < channels; c++) {
+            for (let u = -1; u <= 1; u++) {
+              if (j + u < 0 || j + u >= side) continue;
+              total += x[(c * side + i) * side + j + u] * weights[(filter * channels + c) * 3 + u + 1];
+            }
+          }
+          y[(filter * side + i) * side + j] = total;
+        }
+      }
+    }
+  }
+  const argsFor = (filters) => [floats(13 * 32 * 32), floats(filters * 39), floats(filters * 32 * 32), 13, 32];
+  expect(scheduleOf(convolve, argsFor(2048))).toMatch(/a tile of [48]×\d×1 for each thread, sharing its loads$/);
+  runAgainstNode(convolve, () => argsFor(18), { device: 'h100', tune: { teams: 0, border: 0, tile0: 4 } });
+});
+
 it('tiles a stencil, and splits off its border', () => {
   function blur(x, out, n) {
     for (let i = 0; i < n; i++) {

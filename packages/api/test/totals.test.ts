@@ -27,6 +27,18 @@ function center(a, shift = 0) {
   for (let i = 0; i < a.length; i++) a[i] += shift - sum / a.length;
 }
 
+it('uses the same memory for the arrays that each step of a loop makes', async () => {
+  function kernel(a) {
+    for (let step = 0; step < 20; step++) {
+      const moved = new Float32Array(a.length + 5);
+      for (let i = step & 1; i < a.length; i += 2) moved[i + 1] += a[i];
+      for (let i = 0; i < a.length; i++) a[i] = (a[i] + moved[a.length - i]) % 9;
+    }
+  }
+  const calls = await spy.during(() => runAgainstNode(kernel, () => [floats(3000)], { device: 'spy' }));
+  expect(calls.filter((call) => call === 'allocate').length).toBeLessThan(5);
+});
+
 describe('totals of floats that later loops use', () => {
   it('stay on the device, through arithmetic and fused loops', async () => {
     expect(await waitsOf(center)).toBe(1);

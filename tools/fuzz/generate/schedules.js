@@ -7,7 +7,7 @@ import { declareUsed, element, mentions } from './text.js';
 const PARAMETERS = ['a', 'b', 'out', 'more', 'starts', 'n', 'm', 'k'];
 
 const KNOBS = {
-  teams: [1, 2],
+  teams: [1, 2, 0],
   teamSize: [2, 4, 8, 16, 32, 64, 256],
   groupSize: [64, 128, 512],
   unroll: [1, 2, 4],
@@ -18,6 +18,7 @@ const KNOBS = {
   stages: [3, 4],
   side: [32, 64],
   chunks: [1, 2, 4],
+  border: [0, 1],
   tile0: [1, 2, 4],
   tile1: [1, 2, 4, 8],
   tile2: [1, 2, 4],
@@ -257,6 +258,41 @@ function longTotals(scope) {
   ]);
 }
 
+/** Control flow that is the same along some dimensions, so that a tile along those can share it. */
+function branches(scope) {
+  const { choices, mayFault } = scope;
+  const term = () =>
+    choices.pick([
+      element('a', 'i * m + p'),
+      element('b', 'p * m + j'),
+      element('a', 'j * 20 + p'),
+      element('b', 'i + p'),
+    ]);
+  const test = () =>
+    choices.pick(['i + p > 3', 'j + p < m', 'j - p >= 0', '(i + p) % 3 === 0', `${term()} > 0`, 'x > 5', 'p > 1']);
+  const step = () =>
+    choices.weighted([
+      [4, () => `x += ${term()} * ${term()};`],
+      [3, () => `if (${test()}) x += ${term()}; ${choices.pick(['', `else y = ${term()};`])}`],
+      [2, () => `if (${test()}) continue;`],
+      [1, () => `if (${test()}) ${choices.pick(['break', 'continue cell'])};`],
+      [1, () => `${element('more', 'i * m + j')} = x;`],
+      [mayFault ? 1 : 0, () => `if (${test()} && x === 7) throw new RangeError('seven');`],
+    ]);
+  const loop = () => {
+    const header = choices.pick([
+      upTo('p', 'k'),
+      upTo('p', 3),
+      upTo('p', 'i & 7'),
+      upTo('p', `${element('a', 'i')} & 7`),
+      'for (let p = i & 15; p > 0; p >>= 1)',
+    ]);
+    return `${header} { ${some(scope, 3, step).join(' ')} } x %= 61;`;
+  };
+  const body = `let x = 1, y = 0; ${some(scope, 2, loop).join(' ')} ${element('out', 'i * m + j')} = x + y;`;
+  return `${upTo('i', 'n')} cell: ${upTo('j', 'm')} { ${body} }`;
+}
+
 const SIDES = [16, 13, 33, 48, 64, 67, 132];
 const FAMILIES = [
   [4, contraction, { n: SIDES.slice(0, -1), m: SIDES, k: [8, 9, 16, 37, 64, 80] }],
@@ -268,6 +304,7 @@ const FAMILIES = [
   [2, scan, { n: [129, 64, 128, 300], m: [33, 1, 64, 100] }],
   [3, totals, { n: [3, 33, 64], m: [1, 40, 64] }],
   [1, longTotals, { n: [64, 67], m: [8400, 8203] }],
+  [3, branches, { n: [16, 33, 37], m: [32, 35, 64], k: [13, 20] }],
   [2, stream, { n: SIDES, m: [1, 7, 64, 100], k: [1, 3, 16, 1000] }],
 ];
 

@@ -68,6 +68,11 @@ export class Decoder implements AsyncDisposable {
     return this.result.value('llama.sample') as number;
   }
 
+  /** Begins another text. */
+  reset(): void {
+    this.length = 0;
+  }
+
   /** Of what may follow the last token. */
   async logits(): Promise<Float32Array> {
     await this.result?.transferToHost(this.lastLogits);

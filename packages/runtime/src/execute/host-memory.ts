@@ -39,7 +39,11 @@ export class HostMemory {
     return this.temporaries.size > 0;
   }
 
-  allocate(type: Type, length: number): TypedArray {
+  /** `held` are the values still in use, if some arrays may no longer be among them. */
+  allocate(type: Type, length: number, held?: ReadonlySet<Datum>): TypedArray {
+    const spare = held && this.spareFor(type, length, held);
+    if (held) this.collect(held, spare);
+    if (spare) return spare;
     const array = newArray(type, length);
     this.execution.memory.adoptBlank(array, `${this.made++}: ${array.byteLength} bytes`);
     this.temporaries.add(array);
@@ -47,10 +51,10 @@ export class HostMemory {
   }
 
   /** Frees the arrays that the function has made, but for these. */
-  collect(held: ReadonlySet<Datum>): void {
+  collect(held: ReadonlySet<Datum>, spared?: TypedArray): void {
     const { memory, stream, written } = this.execution;
     for (const array of this.temporaries) {
-      if (held.has(array)) continue;
+      if (held.has(array) || array === spared) continue;
       memory.release(array.buffer, stream);
       this.temporaries.delete(array);
       written.delete(array);
@@ -71,6 +75,16 @@ export class HostMemory {
       yield* this.store(op, array, index, element[0]);
     }
     return [old];
+  }
+
+  /** A loop that makes an array in each step would otherwise take new memory for each, until the stream is flushed. */
+  private spareFor(type: Type, length: number, held: ReadonlySet<Datum>): TypedArray | undefined {
+    const { array: kind } = ELEMENTS[elementOf(type)];
+    const isSpare = (array: TypedArray): boolean =>
+      array.constructor === kind && array.length === length && !held.has(array);
+    return [...this.temporaries].find(
+      (array) => isSpare(array) && this.execution.memory.allocationOf(array).blankAgain(),
+    );
   }
 
   private *load(array: TypedArray, index: number, type: Type): Work<Scalar> {

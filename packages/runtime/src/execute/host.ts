@@ -120,8 +120,7 @@ class Host {
         if (!this.execution.journal) console.log(formatText(op.text, scalars));
         return [];
       case 'alloc':
-        this.arrays.collect(this.values.held());
-        return [this.arrays.allocate(op.results[0].type, args[0] as number)];
+        return [this.arrays.allocate(op.results[0].type, args[0] as number, this.values.held())];
       case 'load':
       case 'store':
       case 'atomic':

@@ -110,6 +110,13 @@ export class Allocation {
     for (const copy of this.copies.values()) copy.current = subtract(copy.current, spans);
   }
 
+  /** Makes it all zeros, if the host's bytes still are, and tells whether it did. */
+  blankAgain(): boolean {
+    if (!this.isBlank || [...this.copies].some(([device, { buffer }]) => device.pool.isShared(buffer))) return false;
+    this.hostWrote(spanning(this.start, this.end));
+    return (this.isBlank = true);
+  }
+
   deviceWrote(device: DeviceHandle, spans: Spans, stream: Stream): void {
     this.changes++;
     const own = this.copyOn(device);

@@ -15,8 +15,9 @@ import {
   type Value,
 } from '@squall/ir';
 import { cheapest } from './choices.js';
-import { jammableIn, positionsIn } from './coarsen.js';
-import type { Interior } from './interior.js';
+import { positionsIn } from './coarsen.js';
+import { Interior } from './interior.js';
+import { Jam } from './jam.js';
 import { countersOf, countsOf, iterationsOf, type Parallel, type Planning } from './launch.js';
 
 /** In simple ops: an access with its address, and a thread's start. */
@@ -47,30 +48,26 @@ class TileCosts {
     private readonly analysis: Analysis,
     private readonly launch: Parallel,
     interior: Interior,
+    jam: Jam,
     private readonly vectorBytes: number,
   ) {
     const { flow } = analysis;
     const counters = countersOf(launch);
-    const jammable = jammableIn(analysis, launch);
-    const shared = [...counters, ...[...jammable].map(({ regions }) => regions[0].params[0])];
-    const isSure = (test: Value): boolean =>
-      test.op !== undefined &&
-      (interior.outcomes.has(test.op) ||
-        (test.type === 'bool' && test.op.args.every((arg) => arg.type === 'bool' && isSure(arg))));
+    const loops = [...jam.shared].filter(({ kind }) => kind === 'for');
+    const shared = [...counters, ...loops.map(({ regions }) => regions[0].params[0])];
     const isReached = (op: Op): boolean => {
       const parent = flow.parent(op)!;
-      return (
-        parent === launch ||
-        ((jammable.has(parent) || (parent.kind === 'if' && isSure(parent.args[0]))) && isReached(parent))
-      );
+      const isSure = jam.shared.has(parent) || (parent.kind === 'if' && interior.isSure(parent.args[0]));
+      return parent === launch || (isSure && isReached(parent));
     };
 
     const members = new Map<string, { op: Op; form: Linear }[]>();
     let own = 0;
     for (const op of allOps(launch.regions[0].ops)) {
       const form = isAccess(op) && op.kind !== 'atomic' && isReached(op) ? interior.formOf(op.args[1]) : undefined;
-      if (form && [...form.terms.keys()].every((atom) => shared.includes(atom))) {
-        const steps = shared.map((atom) => form.terms.get(atom)?.sample);
+      if (form && [...form.terms.keys()].every((atom) => shared.includes(atom) || !jam.divergence.varies(atom))) {
+        for (const atom of form.terms.keys()) if (!shared.includes(atom)) shared.push(atom);
+        const steps = [...form.terms].map(([atom, { sample }]) => `${shared.indexOf(atom)}: ${sample}`).sort();
         appendTo(members, [op.kind, flow.func.body.params.indexOf(op.args[0]), ...steps].join(), { op, form });
       } else if (isAccess(op)) own += ACCESS * this.weightOf(op);
       else if (!op.results.some((result) => analysis.kinds.isWhole(result))) own += costOfOp(op) * this.weightOf(op);
@@ -122,38 +119,101 @@ class TileCosts {
   }
 }
 
-/** It doubles a side at a time, while that pays. A tile of one iteration is no tile. */
-export function chooseTile(analysis: Analysis, launch: Parallel, interior: Interior, planning: Planning): number[] {
-  const { target, sizes, choices } = planning;
-  const { ops } = launch.regions[0];
-  let tile = countersOf(launch).map(() => 1);
-  const jammable = jammableIn(analysis, launch);
-  const isOpaque = (op: Op): boolean => op.kind === 'alloc' || op.kind === 'log' || (isLoop(op) && !jammable.has(op));
-  if (someOp(ops, isOpaque)) return tile;
+export interface Tiling {
+  /** A tile of one iteration is no tile. */
+  readonly tile: readonly number[];
+  readonly interior: Interior;
+}
 
-  const costs = new TileCosts(analysis, launch, interior, target.vectorBytes);
-  const largest = Math.min(MOST_ITERATIONS, MOST_OPS / sizeOfCode(ops));
-  const spare = sizes.of(iterationsOf(analysis, launch)) / (FEWEST_THREADS * target.computeUnits);
-  const counts = countsOf(analysis, launch);
-  const fits = (sides: readonly number[], most: number): boolean =>
-    sides.reduce((a, b) => a * b) <= most &&
-    sides.every((side, axis) => side === 1 || (side <= LONGEST_SIDE && 4 * side <= counts[axis].sample));
-  for (;;) {
-    const current = tile;
-    const larger = [2, 4].flatMap((factor) => current.map((side, axis) => current.with(axis, side * factor)));
-    const gainOf = (sides: readonly number[]): number =>
-      Math.log(costs.of(current) / costs.of(sides)) /
-      Math.log2(positionsIn(sides).length / positionsIn(current).length);
-    const best = cheapest(
-      larger.filter((sides) => fits(sides, Math.min(largest, spare))),
-      (sides) => -gainOf(sides),
-    );
-    if (!best || gainOf(best) < LEAST_GAIN) break;
-    tile = best;
+class TileChooser {
+  private readonly one: readonly number[];
+  private readonly largest: number;
+  private readonly costs = new Map<string, TileCosts | undefined>();
+
+  constructor(
+    private readonly analysis: Analysis,
+    private readonly launch: Parallel,
+    readonly interior: Interior,
+    private readonly planning: Planning,
+  ) {
+    this.one = countersOf(launch).map(() => 1);
+    this.largest = Math.min(MOST_ITERATIONS, MOST_OPS / sizeOfCode(launch.regions[0].ops));
   }
-  tile.forEach((side, axis) => {
-    const options = [1, 2, 4, 8].filter((other) => fits(tile.with(axis, other), 2 * largest));
-    tile[axis] = choices.pick(`tile${axis}`, options.includes(side) ? side : 1, options);
-  });
-  return tile;
+
+  /** For each iteration in the interior. It is infinite unless a tile with the sides of `shape` can share all its loops. */
+  costOf(tile = this.one, shape = tile): number {
+    const { analysis, launch, interior, costs } = this;
+    const key = shape.map((side) => side > 1).join();
+    if (!costs.has(key)) {
+      const jam = new Jam(launch, shape, interior);
+      const isOpaque = (op: Op): boolean =>
+        op.kind === 'alloc' || op.kind === 'log' || (isLoop(op) && !jam.shared.has(op));
+      const isPossible = !someOp(launch.regions[0].ops, isOpaque);
+      costs.set(
+        key,
+        isPossible ? new TileCosts(analysis, launch, interior, jam, this.planning.target.vectorBytes) : undefined,
+      );
+    }
+    return costs.get(key)?.of(tile) ?? Infinity;
+  }
+
+  /** It doubles a side at a time, while that pays. */
+  best(): readonly number[] {
+    const { target, sizes } = this.planning;
+    if (this.costOf() === Infinity) return this.one;
+    const spare = sizes.of(iterationsOf(this.analysis, this.launch)) / (FEWEST_THREADS * target.computeUnits);
+    for (let tile = this.one; ;) {
+      const current = tile;
+      const larger = [2, 4].flatMap((factor) => current.map((side, axis) => current.with(axis, side * factor)));
+      const gainOf = (sides: readonly number[]): number =>
+        Math.log(this.costOf(current, sides) / this.costOf(sides)) /
+        Math.log2(positionsIn(sides).length / positionsIn(current).length);
+      const next = cheapest(
+        larger.filter((sides) => this.fits(sides, Math.min(this.largest, spare))),
+        (sides) => -gainOf(sides),
+      );
+      if (!next || gainOf(next) < LEAST_GAIN) return tile;
+      tile = next;
+    }
+  }
+
+  /** With the sides that tuning asks for. */
+  tuned(preferred: readonly number[]): number[] {
+    const tile = [...preferred];
+    tile.forEach((side, axis) => {
+      const options = [1, 2, 4, 8].filter(
+        (other) => other === 1 || this.fits(tile.with(axis, other), 2 * this.largest),
+      );
+      tile[axis] = this.planning.choices.pick(`tile${axis}`, options.includes(side) ? side : 1, options);
+    });
+    return tile;
+  }
+
+  private fits(sides: readonly number[], most: number): boolean {
+    const counts = countsOf(this.analysis, this.launch);
+    return (
+      sides.reduce((a, b) => a * b) <= most &&
+      sides.every((side, axis) => side === 1 || (side <= LONGEST_SIDE && 4 * side <= counts[axis].sample)) &&
+      this.costOf(sides) < Infinity
+    );
+  }
+}
+
+/** Narrow rows have a border in most subgroups. They may do better to keep their tests, and be tiled across them. */
+export function chooseTile(analysis: Analysis, launch: Parallel, planning: Planning): Tiling {
+  const chooserFor = (hasBorder: boolean): TileChooser =>
+    new TileChooser(analysis, launch, new Interior(analysis, launch, hasBorder), planning);
+  const split = chooserFor(true);
+  const { interior } = split;
+  const tile = split.best();
+  if (interior.outcomes.size === 0) return { tile: split.tuned(tile), interior };
+
+  const whole = chooserFor(false);
+  const across = whole.best();
+  const atBorder = interior.shareAtBorder(tile, planning.target.subgroupSize || 32) * whole.costOf();
+  const isBetterWhole = whole.costOf(across) < split.costOf(tile) + atBorder;
+  const [chooser, preferred] = planning.choices.pick('border', Number(!isBetterWhole), [0, 1])
+    ? [split, tile]
+    : [whole, across];
+  return { tile: chooser.tuned(preferred), interior: chooser.interior };
 }

@@ -3,23 +3,19 @@
  * jammed into one, so that what they load alike is loaded once. Other tiles run the body as it was.
  */
 import {
-  carriedOf,
-  escapingJumps,
   newValue,
   rewriteFunc,
-  terminatorOf,
   type Analysis,
   type Bound,
-  type Builder,
-  type ForOp,
   type Func,
   type MappingContext,
   type Op,
   type Rewriter,
   type Value,
 } from '@squall/ir';
-import { endsOnlyAtItsEnd, ParallelLoop } from '../../parallel-loop.js';
+import { ParallelLoop } from '../../parallel-loop.js';
 import type { Interior } from './interior.js';
+import { Jam } from './jam.js';
 import { countsOf, type Parallel } from './launch.js';
 
 type Values = readonly Value[];
@@ -31,41 +27,6 @@ export const positionsIn = (tile: readonly number[]): number[][] =>
     [[]],
   );
 
-/** The loops that are the same in every iteration of the launch, and are always reached. */
-export function jammableIn({ ranges }: Analysis, launch: Parallel): Set<Op> {
-  const isSame = (op: Op): boolean =>
-    op.kind === 'for' &&
-    endsOnlyAtItsEnd(op) &&
-    escapingJumps([op]).length === 0 &&
-    op.args.slice(0, 3).every((limit) => ranges.uniform(limit) && !ranges.at(op, limit).nan);
-  const within = (outer: Op): Op[] => outer.regions[0].ops.filter(isSame).flatMap((loop) => [loop, ...within(loop)]);
-  // The launch's own totals pass from each copy to the next, which must therefore wait for it.
-  return new Set(launch.results.length === 0 && endsOnlyAtItsEnd(launch) ? within(launch) : []);
-}
-
-/** Runs the ops once for each copy. They meet at each loop that can be jammed. */
-function jam(build: Builder, copies: readonly Rewriter[], ops: readonly Op[], jammable: ReadonlySet<Op>): void {
-  const at = ops.findIndex((op) => jammable.has(op));
-  for (const copy of copies) copy.ops(at < 0 ? ops : ops.slice(0, at));
-  if (at < 0) return;
-  const loop = ops[at] as ForOp;
-  const [body] = loop.regions;
-  const { params, initial } = carriedOf(loop);
-  const shareOut = (old: Values, values: Values): void =>
-    copies.forEach((copy, index) => copy.bind(old, values.slice(index * old.length)));
-  const [start, end, step] = copies[0].args(loop);
-  const range = { start, end, step, test: loop.test, name: body.params[0].name };
-  const starts = copies.flatMap((copy) => initial.map((value) => copy.value(value)));
-  const results = build.for(range, starts, (counter, carried) => {
-    for (const copy of copies) copy.bind([body.params[0]], [counter]);
-    shareOut(params, carried);
-    jam(build, copies, body.ops.slice(0, -1), jammable);
-    return copies.flatMap((copy) => copy.args(terminatorOf(body)));
-  });
-  shareOut(loop.results, results);
-  jam(build, copies, ops.slice(at + 1), jammable);
-}
-
 export function coarsen(
   analysis: Analysis,
   launch: Parallel,
@@ -75,7 +36,7 @@ export function coarsen(
 ): Func {
   const { bounds } = analysis.ranges;
   const [body, combiner] = launch.regions;
-  const jammable = jammableIn(analysis, launch);
+  const jam = new Jam(launch, tile, interior);
   const inTiles = (rounding: 'floor' | 'ceil', limit: Bound, axis: number): Bound =>
     tile[axis] === 1 ? limit : bounds.apply(rounding, bounds.div(limit, tile[axis]));
 
@@ -95,9 +56,11 @@ export function coarsen(
       const points = positionsIn(tile).map((position) =>
         corner.map((first, axis) => build.op('add', first, position[axis] || -0)),
       );
-      if (jammable.size === 0) return points.reduce((sofar, point) => loop.iterate(point, sofar, decided), totals);
-      const copies = points.map((point) => loop.enter(point, [], decided));
-      jam(build, copies, body.ops.slice(0, -1), jammable);
+      if (jam.shared.size === 0) return points.reduce((sofar, point) => loop.iterate(point, sofar, decided), totals);
+      jam.write(
+        build,
+        points.map((point) => loop.enter(point, [], decided)),
+      );
       return [];
     }
 

@@ -21,18 +21,38 @@ export class Interior {
   constructor(
     private readonly analysis: Analysis,
     launch: Parallel,
+    /** Without this, it is the whole launch. */
+    hasBorder = true,
   ) {
     this.counters = countersOf(launch);
     this.counts = countsOf(analysis, launch);
     this.starts = this.counts.map(() => analysis.ranges.bounds.of(0));
     this.ends = [...this.counts];
-    for (const op of allOps(launch.regions[0].ops)) {
+    for (const op of hasBorder ? allOps(launch.regions[0].ops) : []) {
       const outcome = this.decide(op);
       if (outcome === undefined) continue;
       this.outcomes.set(op, outcome);
       const form = typeof outcome === 'object' && this.formOf(outcome);
       if (form) this.forms.set(op.results[0], form);
     }
+  }
+
+  /** Whether a test has a known outcome there. */
+  isSure({ op, type }: Value): boolean {
+    if (!op) return false;
+    return (
+      this.outcomes.has(op) || (type === 'bool' && op.args.every((arg) => arg.type === 'bool' && this.isSure(arg)))
+    );
+  }
+
+  /** The share of subgroups in which some thread has a tile at the border, and keeps the rest waiting. */
+  shareAtBorder(tile: readonly number[], subgroupSize: number): number {
+    const shares = this.counts.map(({ sample: count }, axis) => {
+      const reach = tile[axis] * (axis === tile.length - 1 ? subgroupSize : 1);
+      const sides = [this.starts[axis].sample, count - this.ends[axis].sample];
+      return Math.min(sides.reduce((all, side) => all + Math.ceil(side / reach) * reach, 0) / count, 1);
+    });
+    return 1 - shares.reduce((inside, share) => inside * (1 - share), 1);
   }
 
   /** A whole number's form in the interior. */

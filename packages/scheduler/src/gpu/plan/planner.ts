@@ -22,7 +22,6 @@ import { coarsen } from './coarsen.js';
 import { findWholeVectors } from './contiguous.js';
 import { planContraction, type ContractionPlan } from './contraction.js';
 import { hoistLoads, pinShortLoops, writeOutShortLoops } from './inner-loops.js';
-import { Interior } from './interior.js';
 import {
   countsOf,
   GROUP_SIZE,
@@ -110,12 +109,11 @@ function planStrided(whole: Analysis, launch: Parallel, planning: Planning): Pla
     return { ...plain, plan: { ...plain.plan, groupSize, unroll } };
   }
 
-  const interior = new Interior(whole, launch);
-  const tile = chooseTile(whole, launch, interior, planning);
+  const { tile, interior } = chooseTile(whole, launch, planning);
   const isTiled = tile.some((side) => side > 1);
   const splitsBorder = interior.outcomes.size >= (isTiled ? 1 : FEWEST_TESTS);
   let analysis = isTiled || splitsBorder ? advance('coarsen', coarsen(whole, launch, tile, interior, planning)) : whole;
-  const sliding = isTiled && launchOf(analysis) && slideWindows(analysis, launchOf(analysis)!, planning);
+  const sliding = launchOf(analysis) && slideWindows(analysis, launchOf(analysis)!, planning);
   if (sliding) analysis = advance('slideWindows', sliding);
   const merged = launchOf(analysis) && mergeAccesses(analysis, launchOf(analysis)!, planning);
   if (merged) analysis = advance('mergeAccesses', merged);

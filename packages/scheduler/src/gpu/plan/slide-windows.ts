@@ -1,6 +1,6 @@
 /**
- * Unrolls the loop over a long filter's taps, in a thread that has a tile of outputs. One step's elements are then nearly
- * all the next one's too, and are loaded once, as vectors.
+ * Unrolls a loop whose accesses can then be vectors. In a thread that has a tile of a long filter's outputs, one step's elements
+ * are nearly all the next one's too. And a thread that walks along a row of its own gets a line of the cache with each access.
  */
 import { allOps, carriedOf, constantOf, counterOf, countingOf, escapingJumps, isAccess, isLoop } from '@squall/ir';
 import { rewriteFunc, sizeOfCode, someOp, type Analysis, type ForOp, type Func, type Op, type Value } from '@squall/ir';
@@ -23,6 +23,18 @@ function slides({ ranges }: Analysis, loop: ForOp): boolean {
   );
 }
 
+/** Whether an access steps with the loop, from a place that is aligned, and is far from the next thread's. */
+function walksApart({ ranges, flow }: Analysis, loop: ForOp): boolean {
+  const threads = flow.loopsAround(loop).find((outer) => outer.kind === 'parallel')!;
+  const thread = threads.regions[0].params[threads.rank - 1];
+  const isApart = ({ kind, args: [, index] }: Op): boolean => {
+    const terms = ranges.linear(index)?.terms;
+    const stride = terms?.get(thread)?.sample ?? 0;
+    return kind !== 'atomic' && terms?.get(counterOf(loop))?.sample === 1 && stride >= 2 * COPIES && stride % 4 === 0;
+  };
+  return loop.regions[0].ops.filter(isAccess).some(isApart);
+}
+
 export function slideWindows(analysis: Analysis, launch: Parallel, { uniforms }: Planning): Func | undefined {
   const { ranges, flow } = analysis;
   const { bounds } = ranges;
@@ -34,7 +46,7 @@ export function slideWindows(analysis: Analysis, launch: Parallel, { uniforms }:
     COPIES * sizeOfCode(op.regions[0].ops) <= MOST_OPS;
   const loops = allOps(launch.regions[0].ops)
     .filter(isPlain)
-    .filter((loop) => slides(analysis, loop));
+    .filter((loop) => slides(analysis, loop) || walksApart(analysis, loop));
   const countings = new Map<Op, ReturnType<typeof countingOf>>(loops.map((loop) => [loop, countingOf(ranges, loop)]));
   if (![...countings.values()].some(Boolean)) return undefined;
   return rewriteFunc(flow.func, (op, rewriter) => {

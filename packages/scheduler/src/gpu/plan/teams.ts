@@ -26,6 +26,7 @@ import {
   type Planning,
 } from './launch.js';
 import { mergeAccesses } from './merge-accesses.js';
+import { slideWindows } from './slide-windows.js';
 import { TeamAccesses } from './team-accesses.js';
 import { shareArrays } from './team-arrays.js';
 import { TeamCosts, type TeamShape } from './team-costs.js';
@@ -97,6 +98,8 @@ class TeamPlanner {
 
     const loops = new Map(best.loops.map((loop) => [loop, this.verdicts.get(loop)!]));
     let analysis = advance('shareLoops', parallelizeInner(this.analysis, loops, uniforms));
+    const unrolled = !best.shape.across && launchOf(analysis) && slideWindows(analysis, launchOf(analysis)!, planning);
+    if (unrolled) analysis = advance('slideWindows', unrolled);
     const merged = launchOf(analysis) && mergeAccesses(analysis, launchOf(analysis)!, planning);
     if (merged) analysis = advance('mergeAccesses', merged);
     const sizes = shapes.filter((shape) => shape.across === best.shape.across && this.suits(shape, best.loops, launch));
