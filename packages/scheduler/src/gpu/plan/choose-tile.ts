@@ -12,7 +12,6 @@ import {
   type Analysis,
   type Linear,
   type Op,
-  type Value,
 } from '@squall/ir';
 import { cheapest } from './choices.js';
 import { positionsIn } from './coarsen.js';
