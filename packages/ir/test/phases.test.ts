@@ -3,18 +3,22 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { describe, expect, it } from 'vitest';
 import * as ir from '../src/index.js';
+import { numberValues } from '../src/phases/number-values.js';
+import { propagateConstants } from '../src/phases/propagate-constants.js';
+import { removeDeadCode } from '../src/phases/remove-dead-code.js';
+import { simplifyControl } from '../src/phases/simplify-control.js';
 import { parseFunc } from '../src/text/parse.js';
 
 const PHASES: Readonly<Record<string, (func: ir.Func) => ir.Func>> = {
   // These two leave behind the ops that they have made needless.
-  fold: (func) => ir.removeDeadCode(ir.rewriteFunc(func, () => undefined)),
-  'propagate-constants': (func) => ir.removeDeadCode(ir.propagateConstants(func)),
+  fold: (func) => removeDeadCode(ir.rewriteFunc(func, () => undefined)),
+  'propagate-constants': (func) => removeDeadCode(propagateConstants(func)),
   'hoist-invariants': ir.hoistInvariants,
   'inline-calls': ir.inlineCalls,
-  'number-values': ir.numberValues,
+  'number-values': numberValues,
   'recognize-counted-loops': ir.recognizeCountedLoops,
-  'remove-dead-code': ir.removeDeadCode,
-  'simplify-control': ir.simplifyControl,
+  'remove-dead-code': removeDeadCode,
+  'simplify-control': simplifyControl,
   simplify: ir.simplify,
 };
 
@@ -34,6 +38,6 @@ describe.each(readdirSync(pathOf('')))('%s', (phase) => {
 });
 
 it('keeps a load across a store to a parameter that is known not to overlap', () => {
-  const { body } = ir.numberValues(read('number-values/loads'), () => false);
+  const { body } = numberValues(read('number-values/loads'), () => false);
   expect(body.ops.filter(({ kind }) => kind === 'load')).toHaveLength(1);
 });

@@ -2,6 +2,10 @@ import { KernelError } from '@squall/core';
 import { isDeepStrictEqual } from 'node:util';
 import { describe, expect, it } from 'vitest';
 import * as ir from '../src/index.js';
+import { numberValues } from '../src/phases/number-values.js';
+import { propagateConstants } from '../src/phases/propagate-constants.js';
+import { removeDeadCode } from '../src/phases/remove-dead-code.js';
+import { simplifyControl } from '../src/phases/simplify-control.js';
 import { parseFunc } from '../src/text/parse.js';
 import { randomFunc, randomInputs } from './support/random-func.js';
 import { RandomValues, randomScalar, SCALAR_TYPES } from './support/random-values.js';
@@ -58,7 +62,7 @@ describe('random functions', () => {
     for (const text of samples.map(ir.printFunc)) expect(ir.printFunc(parseFunc(text))).toBe(text);
   });
 
-  const { inlineCalls, propagateConstants, numberValues, simplifyControl, hoistInvariants, removeDeadCode } = ir;
+  const { inlineCalls, hoistInvariants } = ir;
   const phases = [inlineCalls, propagateConstants, numberValues, simplifyControl, hoistInvariants, removeDeadCode];
   it.each([fold, ...phases, ir.recognizeCountedLoops, ir.simplify].map((phase) => [phase.name, phase] as const))(
     'keep their meaning under %s',
