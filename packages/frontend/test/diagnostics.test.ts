@@ -43,6 +43,11 @@ describe('refusals', () => {
       /fib calls itself/,
       `a => { function fib(n) { return n < 2 ? n : fib(n - 1) + fib(n - 2); } return fib(a[0]); }`,
     ],
+    [
+      'LIMIT_EXCEEDED',
+      /too long/,
+      `a => { const f = (n) => (n > 0 ? 1 + f(n - 1) : Math.hypot(...new Int8Array(2000))); return f(2); }`,
+    ],
     ['OUTSIDE_ASSIGNMENT', /total/, `{ let total = 0; return (a) => (total += a[0]); }`],
     ['OUTSIDE_ASSIGNMENT', /stats.count/, `{ const stats = { count: 0 }; return (a) => stats.count++; }`],
     ['UNRESOLVED_NAME', /missing is not defined/, `a => missing`],

@@ -21,6 +21,8 @@ import { declareAll } from './variables.js';
 
 /** A tail call that depends on nothing at run time is inlined this many times before it becomes a loop. */
 const UNROLLED_TAIL_CALLS = 16;
+/** Code that passes a limit within so few levels of recursion is too large, and need not be endless. */
+const SHALLOW_RECURSION = 8;
 
 /** What `bind` was given, for a function from outside that has no source text. */
 export function unbind({ boundary }: Env, { place }: Host): Bound {
@@ -79,8 +81,9 @@ function findLoopHead(caller: Activation | undefined, closure: Closure): Activat
   return caller.isTail ? findLoopHead(caller.outer, closure) : undefined;
 }
 
-function isActive(activation: Activation | undefined, closure: Closure): boolean {
-  return activation !== undefined && (activation.closure.node === closure.node || isActive(activation.outer, closure));
+/** How many calls of the function are under way. */
+function timesActive(activation: Activation | undefined, closure: Closure): number {
+  return activation ? Number(activation.closure.node === closure.node) + timesActive(activation.outer, closure) : 0;
 }
 
 export function invoke(env: Env, closure: Closure, self: Term, args: readonly Term[], syntax?: es.Node): Term {
@@ -108,15 +111,14 @@ export function invoke(env: Env, closure: Closure, self: Term, args: readonly Te
   }
 
   const activation = { closure, site, outer, isTail, depth: (outer?.depth ?? 0) + 1, branches: flow.branches };
-  const isRecursive = isActive(outer, closure);
   try {
     if (activation.depth > LIMITS.callDepth) refuseSize(`Calls are nested more than ${LIMITS.callDepth} deep`);
     if (lessons.isEmpty || !lessons.has(loopLesson(site))) return runBody(env, activation, self, args);
     ir.origin = new Site(unit.source, node.start, site);
     return runAsLoop(env, activation, self, args);
   } catch (error) {
-    const isEndless = error instanceof Refusal && (error.code === 'LIMIT_EXCEEDED' || error.code === 'RECURSION');
-    if (!isEndless || !isRecursive) throw error;
+    const isTooLarge = error instanceof Refusal && error.code === 'LIMIT_EXCEEDED';
+    if (!isTooLarge || timesActive(outer, closure) < SHALLOW_RECURSION) throw error;
     ir.origin = origin;
     throw new Refusal(
       'RECURSION',
