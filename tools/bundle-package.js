@@ -3,6 +3,8 @@
 //
 // --verbatim is for code that kernels call. Its names reach generated code and messages, so they must stay. So must each
 // `const`, which spares a call from reading the variable again, and which esbuild would turn into a `var`.
+//
+// --inline <package> copies in what is used of a package that has no state, so that the rest of it need not load.
 import { existsSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { isAbsolute, join, parse } from 'node:path';
 import { parseArgs } from 'node:util';
@@ -32,7 +34,11 @@ const SHORTER_NAMES = {
   codegen: { removeWhitespace: false },
 };
 
-const { verbatim } = parseArgs({ options: { verbatim: { type: 'boolean' } } }).values;
+const { verbatim, inline } = parseArgs({
+  options: { verbatim: { type: 'boolean' }, inline: { type: 'string' } },
+}).values;
+const isOwn = (specifier) =>
+  /^[.#]/.test(specifier) || isAbsolute(specifier) || (inline && specifier.startsWith(inline));
 const { exports } = JSON.parse(readFileSync('package.json', 'utf8'));
 const entries = Object.values(exports).filter(({ types }) => types);
 
@@ -42,10 +48,11 @@ for (const file of readdirSync('dist')) if (file.startsWith('bundle-')) rmSync(j
 await build({
   input: Object.fromEntries(entries.map((entry) => [parse(entry.default).name, entry.types.replace(/d\.ts$/, 'js')])),
   platform: 'node',
-  external: (specifier) => !/^[.#]/.test(specifier) && !isAbsolute(specifier),
+  external: (specifier) => !isOwn(specifier),
   plugins: [{ name: 'tsc-output', load }],
   treeshake: !verbatim,
-  optimization: { inlineConst: false },
+  // V8 would compile a lazy module at once if its wrapper were in parentheses.
+  optimization: { inlineConst: false, pifeForModuleWrappers: false },
   experimental: { attachDebugInfo: 'none' },
   output: {
     dir: 'dist',
