@@ -262,6 +262,15 @@ describe.each(['js', 'h100'])('on %s', (device) => {
     expect(run(step, [BigInt64Array.of(2n ** 47n + 5n, -77n, 0n)]).parallel).toEqual([true]);
   });
 
+  it('sums of f32 data in an f64 temporary do not drift, in a loop that runs in order', () => {
+    function totals(a: Float32Array) {
+      const sums = new Float64Array(2);
+      for (let i = 0; a[i] > 0; i++) sums[i & 1] += a[i];
+      return sums;
+    }
+    expect(run(totals, [new Float32Array(99).fill(0.1, 0, 98)]).parallel).toEqual([false]);
+  });
+
   describe('a loop is counted', () => {
     it('up to a limit that it may never equal', () => {
       function double(a: Int32Array, n: number) {

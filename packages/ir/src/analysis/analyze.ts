@@ -1,5 +1,6 @@
-import type { Func, Value } from '../nodes.js';
+import type { Func, Op, Value } from '../nodes.js';
 import { isLoop } from '../ops.js';
+import { elementOf } from '../types.js';
 import { carriedOf } from '../walk.js';
 import type { Bound, Bounds } from './bounds.js';
 import { findChain } from './chains.js';
@@ -42,8 +43,14 @@ export interface Analysis {
 const inferKinds = (flow: Flow, { kinds, arithmetic }: Premises): Kinds =>
   new Kinds(flow, kinds, arithmetic.fractions === 'f64', arithmetic.wideTemporaries);
 
-function longAccumulators(flow: Flow, { perWorkItem }: Premises): Set<Value> {
-  const found = new Set<Value>();
+/** Whether it adds to an f64 element, as `totals[k] += x` does. */
+const extendsWideSum = ({ kind, args }: Op): boolean =>
+  (kind === 'add' || kind === 'sub') &&
+  args.some(({ op }) => op?.kind === 'load' && elementOf(op.args[0].type) === 'f64');
+
+function longAccumulators(flow: Flow, { perWorkItem, arithmetic }: Premises): Set<Value> {
+  const wideSums = arithmetic.wideTemporaries ? flow.ops.filter(extendsWideSum) : [];
+  const found = new Set(wideSums.map(({ results }) => results[0]));
   for (const loop of flow.ops.filter(isLoop)) {
     const isOutermost = !perWorkItem && flow.loopsAround(loop).length === 0;
     if (!isOutermost && !(loop.kind === 'for' && loop.marked) && !(loop.kind === 'parallel' && loop.long)) continue;
