@@ -78,7 +78,7 @@ expected = model.float()(prompt).logits[0, -1].cpu()
 print(f"transformers: {library_rate:.1f} tokens a second; logits within {(own_logits - expected).abs().max():.2g} of its own in f32", flush=True)
 
 program = Path(__file__).parent.parent / "dist/llm/measure.js"
-for flags in [[], ["--tune"], ["--int8"]]:
+for flags in [[], ["--int8"]]:
     is_int8 = "--int8" in flags
     command = ["node", program, "--model", args.folder, "--ids", json.dumps(prompt[0].tolist()), "--tokens", str(NEW_TOKENS), *flags]
     squall = json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)

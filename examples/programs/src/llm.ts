@@ -15,7 +15,6 @@ const options = readOptions(
     temperature: 0.7,
     seed: 1,
     int8: false,
-    tune: false,
     verify: false,
   },
   ['temperature'],

@@ -113,6 +113,24 @@ it.each([
   });
 });
 
+it('tiles a triangle of products as a square, unless that would read what is not there', () => {
+  function lowerHalf(a, b, c, n) {
+    for (let i = 0; i < n; i++) {
+      for (let j = 0; j < i; j++) for (let k = 0; k < 40; k++) c[i * n + j] += a[i * 40 + k] * b[j * 40 + k];
+    }
+  }
+  function shifted(a, b, c, n) {
+    for (let i = 0; i < n; i++) {
+      for (let j = i; j < n; j++) for (let k = 0; k < 40; k++) c[i * n + j] += a[i * 40 + k] * b[(j - i) * 40 + k];
+    }
+  }
+  const schedules = [lowerHalf, shifted].map((kernel) => {
+    const args = () => [floats(37 * 40), floats(37 * 40, 2), floats(37 * 37), 37];
+    return runAgainstNode(kernel, args, { device: 'h100', tune: { restructure: 1 } }).report.launches[0].schedule;
+  });
+  expect(schedules.map((schedule) => schedule.includes('contraction'))).toEqual([true, false]);
+});
+
 describe('inner loops', () => {
   it("keep a row's temporary on chip", () => {
     function viaTemporary(x, out, n) {

@@ -1,5 +1,5 @@
 /** Advances several iterations together, op by op, so that their loads are all under way before any is waited for. */
-import { ELEMENTS, elementOf, type Builder, type Op, type Rewriter, type Value } from '@squall/ir';
+import { asStored, ELEMENTS, elementOf, type Op, type Rewriter, type Value } from '@squall/ir';
 
 type Values = readonly Value[];
 
@@ -17,15 +17,6 @@ export interface Keeping {
   slotOf(op: Op): number | undefined;
   /** Whether a later store to the same element makes this one needless. */
   isOverwritten?(store: Op): boolean;
-}
-
-/** What a load would give after this store. */
-function asStored(build: Builder, buffer: Value, value: Value): Value {
-  const element = elementOf(buffer.type);
-  const spareBits = 32 - 8 * ELEMENTS[element].bytes;
-  if (spareBits <= 0) return value;
-  if (element.startsWith('u')) return build.op('and', value, ELEMENTS[element].range![1]);
-  return build.op('shr', build.op('shl', value, spareBits), spareBits);
 }
 
 /** The lanes of each vector that an access is made in. */
@@ -46,7 +37,7 @@ function access(op: Op & { kind: 'load' | 'store' }, { lanes, kept }: Chunk, kee
     if (slot !== undefined)
       kept?.set(
         slot,
-        valuesOf(lanes).map((value) => asStored(build, op.args[0], value)),
+        valuesOf(lanes).map((value) => asStored(build, value, elementOf(op.args[0].type))),
       );
     if (keeping?.isOverwritten?.(op)) return;
     if (!isVector) for (const lane of lanes) lane.ops([op]);

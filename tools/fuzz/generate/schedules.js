@@ -48,7 +48,11 @@ function contraction({ choices }) {
       [1, () => `${total} = Math.min(${total}, ${left} + ${right});`],
       [1, () => `${total} += (${left} - ${right}) * (${left} + p % 3);`],
     ]);
-  const [h, i, j] = [upTo('h', choices.pick([1, 2])), upTo('i', 'n'), upTo('j', 'm')];
+  const [h, i] = [upTo('h', choices.pick([1, 2])), upTo('i', 'n')];
+  const j = choices.weighted([
+    [4, () => upTo('j', 'm')],
+    [1, () => choices.pick([upTo('j', 'm', 'i'), upTo('j', 'm', 'i + 1'), upTo('j', 'm - i')])],
+  ]);
   const p = upTo('p', 'k', choices.pick([0, 0, 0, 1]));
   const first = choices.pick([0, 0, 'i - j', cell]);
   const epilogue = choices.pick([
@@ -61,7 +65,10 @@ function contraction({ choices }) {
     [1, () => `${h} ${i} ${j} { ${cell} = ${choices.pick([0, 'i'])}; ${p} ${fold(cell)} }`],
     [1, () => `const h = 1; ${i} { ${j} ${cell} = j; ${p} ${j} ${fold(cell)} }`],
     [1, () => `const h = 0; ${flat('i', 'j')} let total = 0; ${p} ${fold('total')} ${epilogue} }`],
-    [1, () => `${h} ${choices.pick([`${i} ${j} ${p}`, `${i} ${p} ${j}`, `${p} ${j} ${i}`])} ${fold(cell)}`],
+    [
+      1,
+      () => `${h} ${choices.pick([`${i} ${j} ${p}`, `${i} ${p} ${j}`, `${p} ${upTo('j', 'm')} ${i}`])} ${fold(cell)}`,
+    ],
   ]);
 }
 

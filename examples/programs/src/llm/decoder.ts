@@ -9,7 +9,6 @@ export interface DecoderOptions {
   /** At 0 it takes the likeliest token. */
   readonly temperature: number;
   readonly seed: number;
-  readonly tune?: boolean;
 }
 
 const matrix = (rows: number, columns: number) => new Matrix2D(new Float32Array(rows * columns), rows, columns);
@@ -30,7 +29,7 @@ export class Decoder implements AsyncDisposable {
     private readonly options: DecoderOptions,
   ) {
     const { vocabulary, width, hiddenWidth, heads, keyHeads, headSize, frequencies } = model.config;
-    const { context, temperature, seed, tune = false } = options;
+    const { context, temperature, seed } = options;
     const history = () => new Matrix3D(new Float32Array(keyHeads * context * headSize), keyHeads, context, headSize);
     this.caches = model.layers.map(() => ({ keys: history(), values: history() }));
     this.activations = {
@@ -54,7 +53,7 @@ export class Decoder implements AsyncDisposable {
       .task('predict', predict, model.head, model.finalNorm, activations.stream, lastLogits)
       .task('sample', sample, lastLogits, temperature, step)
       .transferToHost(DataTransferMode.UNDER_DEMAND, lastLogits);
-    this.plan = new ExecutionPlan(graph.snapshot()).withOptions({ tune });
+    this.plan = new ExecutionPlan(graph.snapshot());
   }
 
   /** That of the last token. */

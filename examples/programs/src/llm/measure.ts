@@ -4,15 +4,14 @@ import { readOptions } from '../support/options.js';
 import { Decoder } from './decoder.js';
 import { loadModel } from './model.js';
 
-const { model, ids, tokens, int8, tune } = readOptions({
+const { model, ids, tokens, int8 } = readOptions({
   model: '',
   ids: '[0]',
   tokens: 128,
   int8: false,
-  tune: false,
 });
 const [head, ...rest] = JSON.parse(ids) as number[];
-const options = { context: 1 + rest.length + tokens, temperature: 0, seed: 1, tune };
+const options = { context: 1 + rest.length + tokens, temperature: 0, seed: 1 };
 await using decoder = new Decoder(loadModel(model, { int8 }), options);
 
 const first = await timed(() => decoder.feed(head));

@@ -10,7 +10,7 @@ import { rewriteFunc } from '../rewriter.js';
 import { ELEMENTS, elementOf } from '../types.js';
 
 /** What one `copyAsync` moves, and what a line of `loadMatrix` is aligned to. */
-export const TRANSFER_BYTES = 16;
+const TRANSFER_BYTES = 16;
 
 export const elementsInTransfer = ({ type }: Value): number => TRANSFER_BYTES / ELEMENTS[elementOf(type)].bytes;
 

@@ -19,7 +19,7 @@ const RUNS = 5;
 /** One run of a candidate is enough if it is this much slower than the best, or takes this long. */
 const [HOPELESS, LONG_NS] = [1.5, 5e7];
 /** A smaller gain may be noise. */
-const LEAST_GAIN = 0.99;
+const LEAST_GAIN = { share: 0.01, ns: 1500 };
 
 interface Trial {
   readonly variant: Variant<Decision>;
@@ -59,7 +59,7 @@ class Tuner {
           execution.signal?.throwIfAborted();
           const tuning = { ...best.tuning, [name]: option };
           const trial = yield* this.try(this.compile(tuning), tuning, best.ns);
-          if (trial.ns < LEAST_GAIN * best.ns) best = trial;
+          if (best.ns - trial.ns > Math.max(LEAST_GAIN.share * trial.ns, LEAST_GAIN.ns)) best = trial;
         }
       }
       return best;

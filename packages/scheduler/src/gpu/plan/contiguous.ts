@@ -23,7 +23,7 @@ export interface Vectors {
   readonly marks: Map<Op, AccessMarks>;
 }
 
-export const noVectors = (): Vectors => ({ lanes: 1, marks: new Map() });
+const noVectors = (): Vectors => ({ lanes: 1, marks: new Map() });
 
 /** The loads and stores among `ops` whose index steps by one with `counter`, and by nothing else that `loop` changes. */
 export function walkersAmong(analysis: Analysis, ops: readonly Op[], loop: Op, counter: Value): Access[] {

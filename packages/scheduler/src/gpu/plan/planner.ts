@@ -37,6 +37,7 @@ import { isScan, planScan, type ScanPlan } from './scan.js';
 import { Sizes } from './sizes.js';
 import { slideWindows } from './slide-windows.js';
 import { planTeams, type TeamPlan } from './teams.js';
+import { planTriangle } from './triangle.js';
 import { planTransposition, type TranspositionPlan } from './transposition.js';
 
 /** Neighbouring threads take neighbouring iterations. */
@@ -154,7 +155,7 @@ export class ThreadPlanner implements Mapper {
     launch = launchOf(analysis);
     if (!launch) return { analysis };
     let planned: Planned<ThreadPlan> | undefined = isScan(launch) ? planScan(analysis, launch, planning) : undefined;
-    for (const planner of isWorth ? [planContraction, planTeams, planTransposition, planStrided] : [])
+    for (const planner of isWorth ? [planContraction, planTriangle, planTeams, planTransposition, planStrided] : [])
       planned ??= planner(analysis, launch, planning);
     planned ??= planPlain(analysis, launch, target);
     ({ plan: this.plan, analysis } = planned);
