@@ -79,6 +79,8 @@ export const dialectFor = (module: KernelModule, target: Target): CDialect => ({
     hasFixedGroups ? `__attribute__((reqd_work_group_size(${maxGroupSize}, 1, 1)))\nkernel void` : 'kernel void',
   array: (space, declaration) =>
     space === 'local' ? `local ${declaration} __attribute__((aligned(${BUFFER_ALIGNMENT})));` : `${declaration};`,
+  // PoCL 3.1 loses stores to such arrays, once there are five or so.
+  hidesChosenArrays: target.kind === 'cpu',
   builtin: (kind, type) => builtin(kind, type, module.precision, target),
   truncate: (to) => `convert_${TYPES[to]}_sat`,
   bitcast: (to) => `as_${TYPES[to]}`,

@@ -47,6 +47,8 @@ export interface CDialect {
   entry?(kernel: Kernel, params: readonly { readonly name: string; readonly declaration: string }[]): CEntry;
   /** Completes `float tile[64]` into a statement. A `local` array must be aligned to `BUFFER_ALIGNMENT`. */
   array(space: AddressSpace, declaration: string): string;
+  /** Reaches a `local` array that is one of several to choose from through a `volatile` pointer. */
+  readonly hidesChosenArrays?: boolean;
   /** For a language in which `local` arrays that take more than `limit` bytes together must be parts of one pool. */
   readonly localPool?: { readonly limit: number; readonly name: string; readonly declaration: string };
   /** The function for an op. It takes the place of C's operator, if there is one. */

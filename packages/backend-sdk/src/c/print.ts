@@ -37,12 +37,16 @@ function signatureOf(head: string, params: readonly string[]): string {
 }
 
 /** `start` is given for an array in the dialect's pool. */
-function declareArray(alloc: Op, values: ValuePrinter, dialect: CDialect, start?: number): string {
+function declareArray(alloc: Op, values: ValuePrinter, dialect: CDialect, isChosen: boolean, start?: number): string {
   const [array] = alloc.results;
   const type = (values.factsOf(array).punned ? 'volatile ' : '') + dialect.types[elementOf(array.type)];
   if (start !== undefined)
     return `${type} *${values.bind(array)} = (${type} *)(${dialect.localPool!.name} + ${start});`;
-  return dialect.array(spaceOf(array.type), `${type} ${values.bind(array)}[${reservedLength(alloc)}]`);
+  const declare = (name: string): string =>
+    dialect.array(spaceOf(array.type), `${type} ${name}[${reservedLength(alloc)}]`);
+  if (!(isChosen && dialect.hidesChosenArrays && spaceOf(array.type) === 'local')) return declare(values.bind(array));
+  const storage = values.names.claim('storage');
+  return `${declare(storage)} ${values.declarator(array, `volatile ${values.bind(array)}`)} = ${storage};`;
 }
 
 function printKernel(kernel: Kernel, dialect: CDialect, tagOf: KernelModule['tagOf']): string {
@@ -52,9 +56,10 @@ function printKernel(kernel: Kernel, dialect: CDialect, tagOf: KernelModule['tag
   const head = signatureOf(`${dialect.kernelHead(kernel)} ${kernel.func.name}`, params);
   // Local arrays must be at kernel scope, and a private one may outlive the region that makes it.
   const pool = dialect.localPool && poolLocalArrays(kernel, dialect.localPool.limit);
+  const chosen = new Set(ops.flatMap(({ kind, args }) => (kind === 'select' ? args : [])));
   const arrays = ops
     .filter(({ kind }) => kind === 'alloc')
-    .map((alloc) => declareArray(alloc, values, dialect, pool?.starts.get(alloc)));
+    .map((alloc) => declareArray(alloc, values, dialect, chosen.has(alloc.results[0]), pool?.starts.get(alloc)));
   if (pool) arrays.unshift(dialect.localPool!.declaration);
   const printed = printBody(kernel.func, values);
   const statements = dialect.lacksGoto ? removeGotos(printed, values.names) : printed;

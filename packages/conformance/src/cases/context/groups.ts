@@ -184,6 +184,19 @@ export const groups = [
     }),
     appliesTo: (device: Device) => device.target.localMemoryBytes > 64 * 1024,
   },
+  agrees({
+    name: 'a work-item chooses among many local arrays',
+    kernel: (ctx: KernelContext, a: Int32Array, out: Int32Array) => {
+      const rows = Array.from({ length: TILE }, () => ctx.localArray(Int32Array, TILE));
+      const { localIdx: x, localIdy: y } = ctx;
+      rows[y][x] = a[y * TILE + x];
+      ctx.localBarrier();
+      out[y * TILE + x] = rows[x][y];
+    },
+    reference: (_ctx, a, out) => a.forEach((value, at) => (out[(at % TILE) * TILE + Math.floor(at / TILE)] = value)),
+    grid: () => new WorkerGrid2D(TILE, TILE).setLocalWork(TILE, TILE),
+    calls: () => [inAndOut(1)],
+  }),
   faults({
     name: 'a fault beside a barrier does not strand the group',
     kernel: (ctx: KernelContext, indices: Int32Array, prices: Int32Array) => {
