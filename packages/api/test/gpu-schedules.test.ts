@@ -205,6 +205,21 @@ describe('inner loops', () => {
     expect(profile.launches).toBe(2);
   });
 
+  it('of a few long columns keep the sign of a bigint total', () => {
+    const x = BigInt64Array.from(floats(12 * 45_001), (value) => BigInt(-value));
+    function thirds(out, n) {
+      for (let j = 0; j < n; j++) {
+        let [sum, bits] = [0n, 0n];
+        for (let i = 0; i < x.length / n; i++) {
+          sum += x[i * n + j];
+          bits ^= x[i * n + j];
+        }
+        out[j] = sum / 3n + bits / 2n;
+      }
+    }
+    runAgainstNode(thirds, () => [new BigInt64Array(12), 12], { device: 'h100' });
+  });
+
   it('that end a long column are a launch of their own', () => {
     function standardise(x, n) {
       for (let j = 0; j < n; j++) {

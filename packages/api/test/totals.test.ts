@@ -39,6 +39,26 @@ it('uses the same memory for the arrays that each step of a loop makes', async (
   expect(calls.filter((call) => call === 'allocate').length).toBeLessThan(5);
 });
 
+it('does not replay a walk that made its arrays at other steps', () => {
+  function kernel(a, out, fresh) {
+    let sums = a;
+    for (let step = 0; step < 13; step++) {
+      if (step < fresh) sums = new Float32Array(a.length);
+      if (step % 6 !== 0) continue;
+      for (let i = 0; i < a.length; i++) sums[i] += a[i];
+      for (let i = 0; i < a.length; i++) out[i] = sums[a.length - 1 - i];
+    }
+  }
+  const [a, out, expected, fresh] = [floats(3000), floats(3000), floats(3000), param(1)];
+  const plan = new ExecutionPlan(new TaskGraph('s').task('t', kernel, a, out, fresh).snapshot()).withDevice('spy');
+  for (const value of [1, 1, 1, 1, 100, 100, 100, 1]) {
+    fresh.value = value;
+    plan.executeSync();
+    kernel(a, expected, value);
+    expect(out).toEqual(expected);
+  }
+});
+
 describe('totals of floats that later loops use', () => {
   it('stay on the device, through arithmetic and fused loops', async () => {
     expect(await waitsOf(center)).toBe(1);
@@ -75,6 +95,16 @@ describe('totals of floats that later loops use', () => {
       for (let i = 0; i < 1000; i++) a[at + i] += 1;
     }
     for (const kernel of [count, index]) expect(await waitsOf(kernel)).toBe(2);
+  });
+
+  it('let a bigint total of the next loop overflow, where only its low bits are used', async () => {
+    function kernel(a, keys, out) {
+      const most = largest(a);
+      let hash = 0n;
+      for (let i = 0; i < a.length; i++) if (a[i] < most) hash += keys[i];
+      out[0] = hash;
+    }
+    await waitsOf(kernel, () => [floats(2048), new BigInt64Array(2048).fill(2n ** 62n + 1n), new BigInt64Array(1)]);
   });
 
   it('leave a fault to be reported from the loop that had it', () => {

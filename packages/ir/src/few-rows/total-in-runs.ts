@@ -35,9 +35,11 @@ function earlyOpsOf(
   allocationOf: AllocationOf,
 ): Op[] | undefined {
   const { kinds } = analysis;
-  // Any other number would lose precision in memory.
-  const isStorable = (value: Value): boolean =>
-    value.type !== 'number' || kinds.isWhole(value) || kinds.of(value) === Kind.Data;
+  // Any other number would lose precision in memory, and a bigint that is not wrapped would lose its sign.
+  const isStorable = (value: Value, slot: number): boolean =>
+    value.type === 'bigint'
+      ? reductions.folds.some((fold) => fold.slot === slot && fold.wrap !== undefined)
+      : value.type !== 'number' || kinds.isWhole(value) || kinds.of(value) === Kind.Data;
   if (reductions.selections.length > 0 || reductions.folds.some((fold) => fold.doubtful)) return undefined;
   const needed = sliceOf(before, freeValues([loop]));
   if (

@@ -25,6 +25,8 @@ export interface Section {
   readonly perWorkItem: boolean;
   /** The inputs that nothing reads after it. */
   readonly transient?: readonly Value[];
+  /** The outputs of which the host gets only the low 64 bits. */
+  readonly wrapped?: ReadonlySet<Value>;
   /** If its loop stands for several: how many of its levels must be parallel, for it to take their place. */
   readonly fusedLevels?: number;
 }
@@ -137,13 +139,13 @@ export function outlineLoop(
   wrapped?: ReadonlySet<Value>,
 ): Section | undefined {
   const section = outline(name, [loop], loop.results, false, tidy, wrapped);
-  return section && { ...section, transient };
+  return section && { ...section, transient, wrapped };
 }
 
 /** The section of a loop with other ops around it, which leave `outputs` for the host. */
 export const outlineAround = (own: Section, ops: readonly Op[], outputs: readonly Value[], tidy: Tidy): Section => ({
   ...own,
-  ...outline(own.func.name, ops, outputs, false, tidy)!,
+  ...outline(own.func.name, ops, outputs, false, tidy, own.wrapped)!,
 });
 
 export const outlineWorkItem = (func: Func, tidy: Tidy = simplify): Section =>

@@ -41,11 +41,13 @@ export class HostMemory {
 
   /** `held` are the values still in use, if some arrays may no longer be among them. */
   allocate(type: Type, length: number, held?: ReadonlySet<Datum>): TypedArray {
-    const spare = held && this.spareFor(type, length, held);
+    // A spare gets a new role too, or a replay could not tell whether it had been cleared between two launches.
+    const role = `${this.made++}: ${length * ELEMENTS[elementOf(type)].bytes} bytes`;
+    const spare = held && this.spareFor(type, length, held, role);
     if (held) this.collect(held, spare);
     if (spare) return spare;
     const array = newArray(type, length);
-    this.execution.memory.adoptBlank(array, `${this.made++}: ${array.byteLength} bytes`);
+    this.execution.memory.adoptBlank(array, role);
     this.temporaries.add(array);
     return array;
   }
@@ -78,12 +80,12 @@ export class HostMemory {
   }
 
   /** A loop that makes an array in each step would otherwise take new memory for each, until the stream is flushed. */
-  private spareFor(type: Type, length: number, held: ReadonlySet<Datum>): TypedArray | undefined {
+  private spareFor(type: Type, length: number, held: ReadonlySet<Datum>, role: string): TypedArray | undefined {
     const { array: kind } = ELEMENTS[elementOf(type)];
     const isSpare = (array: TypedArray): boolean =>
       array.constructor === kind && array.length === length && !held.has(array);
     return [...this.temporaries].find(
-      (array) => isSpare(array) && this.execution.memory.allocationOf(array).blankAgain(),
+      (array) => isSpare(array) && this.execution.memory.allocationOf(array).blankAgain(role),
     );
   }
 

@@ -37,7 +37,7 @@ export class Allocation {
   /** Grows whenever its bytes may have changed. */
   changes = 0;
   /** The same for the arrays that two walks through a task make in the same `role`. */
-  readonly identity: unknown;
+  identity: unknown;
   private readonly copies = new Map<DeviceHandle, Copy>();
   private readonly supply: Supply;
   private onHost: Spans;
@@ -110,10 +110,11 @@ export class Allocation {
     for (const copy of this.copies.values()) copy.current = subtract(copy.current, spans);
   }
 
-  /** Makes it all zeros, if the host's bytes still are, and tells whether it did. */
-  blankAgain(): boolean {
+  /** Makes it all zeros for a new `role`, if the host's bytes still are, and tells whether it did. */
+  blankAgain(role: string): boolean {
     if (!this.isBlank || [...this.copies].some(([device, { buffer }]) => device.pool.isShared(buffer))) return false;
     this.hostWrote(spanning(this.start, this.end));
+    this.identity = role;
     return (this.isBlank = true);
   }
 
