@@ -1,9 +1,9 @@
 /** The passes that make floats exact, on a simulated device that rounds loosely and flushes subnormals. */
 import { allOps, isFloat, rewriteFunc, runPasses, unsignedOf, type Builder, type Func, type Value } from '@squall/ir';
 import { describe, expect, it } from 'vitest';
-import { expandDivision, expandFma, keepF32Subnormals, keepF64Subnormals } from '../src/index.js';
-import type { FloatType, PureKind } from '../src/index.js';
+import { expandDivision, type FloatType, type PureKind } from '../src/index.js';
 import { CaseBuilder, differences, interpretCase, type KernelCase } from '../src/testing/index.js';
+import { expandFma, keepF32Subnormals, keepF64Subnormals } from '../src/unstable.js';
 
 const SAMPLES = 400;
 const FORMATS = {

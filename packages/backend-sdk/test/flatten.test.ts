@@ -1,6 +1,6 @@
 import { Builder, constantOf, evaluatePure, isPure, newValue, type Func, type Scalar, type Value } from '@squall/ir';
 import { expect, it } from 'vitest';
-import { edgesOf, flatten, type BasicBlock, type Edge } from '../src/index.js';
+import { edgesOf, flatten, type BasicBlock, type Edge } from '../src/flatten.js';
 
 function run(blocks: readonly BasicBlock[], inputs: readonly Scalar[]): Scalar[] {
   const values = new Map<Value, Scalar>();

@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { NameTable } from '../src/index.js';
+import { NameTable } from '../src/names.js';
 
 it('turns any text into distinct identifiers', () => {
   const names = new NameTable(['main'], (name) => name === 'int');
