@@ -116,6 +116,16 @@ describe('totals of floats that later loops use', () => {
     expect(() => accelerate(kernel, { device: 'spy' }).sync(floats(2048))).toThrow(/index -[12] /i);
   });
 
+  it("take nothing of a plan's memory limit", () => {
+    const [a, expected] = [floats(2048), floats(2048)];
+    new ExecutionPlan(new TaskGraph('s').task('t', center, a).snapshot())
+      .withDevice('spy')
+      .withMemoryLimit(a.byteLength)
+      .executeSync();
+    center(expected);
+    expect(a).toEqual(expected);
+  });
+
   it('are compiled ahead, and replayed with new data and scalars', async () => {
     const [a, shift] = [floats(2048, 3), param(0.5)];
     const plan = new ExecutionPlan(new TaskGraph('s').task('t', center, a, shift).snapshot()).withDevice('spy');

@@ -15,7 +15,7 @@ import {
   type PureKind,
   type Target,
 } from '@squall/backend-sdk';
-import { keepF32Subnormals, rewriteFunc } from '@squall/backend-sdk/unstable';
+import { BYPASS_NAN, keepF32Subnormals, rewriteFunc } from '@squall/backend-sdk/unstable';
 import { builtin, hasAtomic, roundsCorrectly } from './builtins.js';
 import { dialectFor } from './dialect.js';
 
@@ -56,6 +56,7 @@ export const compiler: Compiler = {
       LOAD_BY_ADDING,
       expandMath({ native }),
       expandArithmetic({ native }),
+      ...(target.kind === 'cpu' ? [BYPASS_NAN] : []),
       ...(flushes ? [keepF32Subnormals()] : []),
       expandDivision({ native: (_, type) => type === 'f64' || precision === 'fast' || roundsCorrectly(target) }),
     ];

@@ -21,6 +21,7 @@ export { analyzeBuffers, forEachFlow, poolLocalArrays, reservedLength, type Buff
 export { usersIn } from './uses.js';
 
 // Passes
+export { BYPASS_NAN } from './legalize/bypass-nan.js';
 export { EMBED_PTX } from './legalize/embed-ptx.js';
 export { EMULATE_F64 } from './legalize/emulate-f64.js';
 export { expandFma } from './legalize/expand-fma.js';

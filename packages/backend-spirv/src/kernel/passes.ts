@@ -8,7 +8,7 @@ import {
   type PureKind,
   type Target,
 } from '@squall/backend-sdk';
-import { keepF32Subnormals, packElements } from '@squall/backend-sdk/unstable';
+import { BYPASS_NAN, keepF32Subnormals, packElements } from '@squall/backend-sdk/unstable';
 import type { Precision } from '../emit/flavour.js';
 import { has, hasIntegerAtomic, losesF32Subnormals } from '../features.js';
 import { builtinFor } from './builtins.js';
@@ -20,6 +20,7 @@ export function passes(target: Target, precision: Precision): Pass[] {
     expandAtomics({ native: (...access) => hasIntegerAtomic(target, ...access) }),
     expandMath({ native }),
     expandArithmetic({ native }),
+    BYPASS_NAN,
     ...(losesF32Subnormals(target, precision) ? [keepF32Subnormals()] : []),
     expandDivision({ native: (_, type) => type === 'f64' || dividesWell }),
   ];

@@ -140,7 +140,9 @@ export class Memory {
 
   /** Adds an array that a kernel has just made. */
   adoptBlank({ buffer, byteLength }: TypedArray, role?: string): void {
-    this.byBuffer.set(buffer, [new Allocation(buffer, 0, byteLength, { isBlank: true, supply: this.budget, role })]);
+    // A single element, such as a total between two loops, counts against no limit.
+    const supply = byteLength > WIDEST ? this.budget : undefined;
+    this.byBuffer.set(buffer, [new Allocation(buffer, 0, byteLength, { isBlank: true, supply, role })]);
   }
 
   /** Gives up the allocations of one `ArrayBuffer`. */

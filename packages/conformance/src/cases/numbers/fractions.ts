@@ -184,6 +184,17 @@ export const fractionCases = [
     options: { precision: 'exact' },
   }),
   agrees({
+    name: "functions of a NaN that only the vendor's compiler can see",
+    kernel: (a: Float32Array) => {
+      for (let i = 0; i < a.length; i += 3) {
+        const zeros = new Float32Array(2);
+        const nan = zeros[0] / zeros[1];
+        [a[i], a[i + 1], a[i + 2]] = [Math.floor(nan), Math.trunc(nan), Math.exp(nan)];
+      }
+    },
+    calls: () => [[new Float32Array(66).fill(9)]],
+  }),
+  agrees({
     name: 'the constants of Math and Number',
     kernel: (out: Float64Array) => {
       const { E, LN2, LN10, LOG2E, LOG10E, PI, SQRT1_2, SQRT2 } = Math;
