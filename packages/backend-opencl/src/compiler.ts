@@ -51,12 +51,14 @@ export const compiler: Compiler = {
   passes(target, precision) {
     const native = (kind: PureKind, type: FloatType): boolean => builtin(kind, type, precision, target) !== undefined;
     const flushes = precision === 'exact' && !target.features.includes('subnormals-f32');
+    // PoCL drives GPUs too, and a target does not name its platform.
+    const mayBePocl = !target.features.includes('cl_nv_device_attribute_query');
     return [
       expandAtomics({ native: (operator, element) => hasAtomic(operator, element, target) }),
       LOAD_BY_ADDING,
       expandMath({ native }),
       expandArithmetic({ native }),
-      ...(target.kind === 'cpu' ? [BYPASS_NAN] : []),
+      ...(mayBePocl ? [BYPASS_NAN] : []),
       ...(flushes ? [keepF32Subnormals()] : []),
       expandDivision({ native: (_, type) => type === 'f64' || precision === 'fast' || roundsCorrectly(target) }),
     ];
