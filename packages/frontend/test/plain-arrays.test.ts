@@ -1,5 +1,6 @@
 import { describe, expect, it } from 'vitest';
-import { agrees, agreesOnInts, agreesOnNumbers, faultOf, fromText, ints, refusalOf } from './oracle.js';
+import { Translator } from '../src/index.js';
+import { agrees, agreesOnInts, agreesOnNumbers, faultOf, fromText, ints, refusalOf, run } from './oracle.js';
 
 const LENGTHS = [0, 1, 2, 40, 97];
 
@@ -125,6 +126,45 @@ describe('an array of records', () => {
       },
       () => [Array.from(ints(50), (size, i) => ({ kind: i % 3 ? 'square' : 'line', size, scale: i % 4 || undefined }))],
     ));
+});
+
+describe('a subclass of a typed array', () => {
+  class Samples extends Int32Array {
+    get last() {
+      return this[this.length - 1];
+    }
+  }
+  class Unassuming extends Int32Array {
+    static readonly [Symbol.species] = Int32Array;
+  }
+  const derive = (a: Samples) => [
+    a.map((x) => x * 2),
+    a.filter((x) => x > 0),
+    a.slice(1),
+    a.subarray(1),
+    a.toReversed(),
+    a.map((x) => -x).subarray(2),
+  ];
+
+  it.each([Samples, Unassuming, Int32Array])('returns the classes that Node does, from a $name', (Class) => {
+    const a = Class.from(ints(9)) as Samples;
+    expect(run(new Translator(derive as never), [a])).toStrictEqual(derive(a));
+  });
+
+  it('keeps its getters in a slice', () =>
+    agrees(
+      (a: Samples) => (a.slice(0, 3) as Samples).last,
+      () => [new Samples(ints(9))],
+    ));
+
+  it('shares memory between the results that do in Node', () => {
+    const kernel = (a: Samples) => {
+      const doubled = a.map((x) => x * 2);
+      return [doubled, doubled.subarray(1)];
+    };
+    const [whole, part] = run(new Translator(kernel as never), [new Samples(3)]) as Samples[];
+    expect(part.buffer).toBe(whole.buffer);
+  });
 });
 
 describe('a Buffer', () => {

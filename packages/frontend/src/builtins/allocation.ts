@@ -76,6 +76,10 @@ export function elementLike(array: Term): ElementType | undefined {
   return elementOf(array.buffer.type);
 }
 
+/** A subclass, such as Buffer, maps, filters and slices to its own kind. */
+export const ofKind = (made: Term, source: Term): Term =>
+  is(made, 'view') && is(source, 'view') ? { ...made, prototype: source.prototype } : made;
+
 const isShort = (length: Operand): boolean => typeof length === 'number' && length <= LIMITS.shortArrayLength;
 
 /** Makes an array, with each element from `produce`. A plain one is a tuple if it can be, and otherwise a buffer. */

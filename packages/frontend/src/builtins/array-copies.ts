@@ -15,7 +15,7 @@ import {
 } from '../evaluate/sequences.js';
 import { LIMITS } from '../limits.js';
 import { is, isValue, type Term, type View } from '../model/terms.js';
-import { allocatePlain, arrayOf, elementLike, generate, isArray } from './allocation.js';
+import { allocatePlain, arrayOf, elementLike, generate, isArray, ofKind } from './allocation.js';
 import type { Builtin, Entry } from './index.js';
 import { arrayMethods, membersOf } from './methods.js';
 
@@ -194,7 +194,7 @@ export function arrayCopies(): Entry[] {
   return [
     ...arrayMethods({
       ...{ subarray, fill, set, copyWithin, reverse, at, concat, with: replacing },
-      slice: (env, [first, last], self) => slice(env, self, first, last),
+      slice: (env, [first, last], self) => ofKind(slice(env, self, first, last), self),
       toReversed: (env, _, self) => reverse(env, [], slice(env, self, 0, undefined)),
     }),
     // A Buffer's slice() shares its memory.

@@ -10,7 +10,7 @@ import { toSequence, walk, type Sequence, type Walk } from '../evaluate/sequence
 import { cellsAssignedBy } from '../evaluate/variables.js';
 import { withoutOptions } from '../model/choices.js';
 import { hasType, is, MISSING, type Cell, type Term } from '../model/terms.js';
-import { allocate, allocatePlain, elementLike, generate } from './allocation.js';
+import { allocate, allocatePlain, elementLike, generate, ofKind } from './allocation.js';
 import { toIndex, toPosition } from './array-copies.js';
 import type { Builtin, Entry } from './index.js';
 import { arrayMethods } from './methods.js';
@@ -45,10 +45,6 @@ const forEach: Builtin = (env, [callback, receiver], self) => {
     call(inner, callback, receiver, [sequence.get(index), index, self]),
   );
 };
-
-/** A subclass, such as Buffer, maps and filters to its own kind. */
-const ofKind = (made: Term, source: Term): Term =>
-  is(made, 'view') && is(source, 'view') ? { ...made, prototype: source.prototype } : made;
 
 const map: Builtin = (env, [callback, receiver], self) => {
   const sequence = toVisited(env, self);

@@ -105,6 +105,22 @@ export interface Outcome {
   readonly copies: readonly Copy[];
 }
 
+const subclassed = new WeakMap<Outcome, Map<TypedArray, TypedArray>>();
+
+/** An array that was made from one of a subclass, built once by that class's constructor, as `map` builds it. */
+function inSubclass({ prototype }: ArrayPlan, array: TypedArray, outcome: Outcome): TypedArray {
+  if (prototype === Buffer.prototype || !(prototype instanceof array.constructor)) return array;
+  const known = subclassed.get(outcome) ?? new Map<TypedArray, TypedArray>();
+  subclassed.set(outcome, known);
+  if (!known.has(array)) {
+    const Species = Reflect.get(prototype.constructor, Symbol.species) as new (length: number) => TypedArray;
+    const made = new Species(array.length);
+    made.set(array as never);
+    known.set(array, made);
+  }
+  return known.get(array)!;
+}
+
 /** The array that a range of the buffer in the results stands for. */
 function toArray(plan: ArrayPlan, results: readonly Datum[], range: TypedArray, offset: number): unknown {
   if (plan.prototype === Buffer.prototype && !Buffer.isBuffer(range))
@@ -134,7 +150,7 @@ export function assemble(plan: ResultPlan, outcome: Outcome): unknown {
     case 'choice':
       return assemble(plan.options.find(({ when }) => results[when])!.plan, outcome);
     case 'array': {
-      const array = results[plan.at] as TypedArray;
+      const array = inSubclass(plan, results[plan.at] as TypedArray, outcome);
       const [offset, length] = [results[plan.offset], results[plan.length]] as number[];
       const original = copies.find(({ data }) => data === array)?.original(offset, length);
       const range = length === array.length ? array : array.subarray(offset, offset + length);
@@ -144,7 +160,8 @@ export function assemble(plan: ResultPlan, outcome: Outcome): unknown {
     }
     case 'grid': {
       const { firstRow } = plan;
-      const [cells, width] = [results[firstRow.at] as TypedArray, results[firstRow.length] as number];
+      const cells = inSubclass(firstRow, results[firstRow.at] as TypedArray, outcome);
+      const width = results[firstRow.length] as number;
       return Array.from({ length: results[plan.length] as number }, (_, row) =>
         toArray(firstRow, results, cells.slice(row * width, (row + 1) * width), row * width),
       );
