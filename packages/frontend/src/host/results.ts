@@ -105,13 +105,9 @@ export interface Outcome {
   readonly copies: readonly Copy[];
 }
 
-const subclassed = new WeakMap<Outcome, Map<TypedArray, TypedArray>>();
-
 /** An array that was made from one of a subclass, built once by that class's constructor, as `map` builds it. */
-function inSubclass({ prototype }: ArrayPlan, array: TypedArray, outcome: Outcome): TypedArray {
+function inSubclass({ prototype }: ArrayPlan, array: TypedArray, known: Map<TypedArray, TypedArray>): TypedArray {
   if (prototype === Buffer.prototype || !(prototype instanceof array.constructor)) return array;
-  const known = subclassed.get(outcome) ?? new Map<TypedArray, TypedArray>();
-  subclassed.set(outcome, known);
   if (!known.has(array)) {
     const Species = Reflect.get(prototype.constructor, Symbol.species) as new (length: number) => TypedArray;
     const made = new Species(array.length);
@@ -136,7 +132,7 @@ function toArray(plan: ArrayPlan, results: readonly Datum[], range: TypedArray, 
   return array;
 }
 
-export function assemble(plan: ResultPlan, outcome: Outcome): unknown {
+export function assemble(plan: ResultPlan, outcome: Outcome, subclassed = new Map<TypedArray, TypedArray>()): unknown {
   const { results, values, copies } = outcome;
   switch (plan.form) {
     case 'constant':
@@ -148,9 +144,9 @@ export function assemble(plan: ResultPlan, outcome: Outcome): unknown {
     case 'row':
       return valuesAt(values[plan.slot], plan.path)[results[plan.index] as number];
     case 'choice':
-      return assemble(plan.options.find(({ when }) => results[when])!.plan, outcome);
+      return assemble(plan.options.find(({ when }) => results[when])!.plan, outcome, subclassed);
     case 'array': {
-      const array = inSubclass(plan, results[plan.at] as TypedArray, outcome);
+      const array = inSubclass(plan, results[plan.at] as TypedArray, subclassed);
       const [offset, length] = [results[plan.offset], results[plan.length]] as number[];
       const original = copies.find(({ data }) => data === array)?.original(offset, length);
       const range = length === array.length ? array : array.subarray(offset, offset + length);
@@ -160,7 +156,7 @@ export function assemble(plan: ResultPlan, outcome: Outcome): unknown {
     }
     case 'grid': {
       const { firstRow } = plan;
-      const cells = inSubclass(firstRow, results[firstRow.at] as TypedArray, outcome);
+      const cells = inSubclass(firstRow, results[firstRow.at] as TypedArray, subclassed);
       const width = results[firstRow.length] as number;
       return Array.from({ length: results[plan.length] as number }, (_, row) =>
         toArray(firstRow, results, cells.slice(row * width, (row + 1) * width), row * width),
@@ -169,7 +165,7 @@ export function assemble(plan: ResultPlan, outcome: Outcome): unknown {
     default: {
       const object = (plan.form === 'tuple' ? [] : Object.create(plan.prototype)) as Record<string, unknown>;
       for (const [key, field] of plan.fields) {
-        const value = assemble(field, outcome);
+        const value = assemble(field, outcome, subclassed);
         if (value !== MISSING) object[key] = value;
       }
       return object;
