@@ -137,6 +137,9 @@ describe('a subclass of a typed array', () => {
   class Unassuming extends Int32Array {
     static readonly [Symbol.species] = Int32Array;
   }
+  class Speciesless extends Int32Array {
+    static readonly [Symbol.species] = null;
+  }
   const derive = (a: Samples) => [
     a.map((x) => x * 2),
     a.filter((x) => x > 0),
@@ -146,10 +149,13 @@ describe('a subclass of a typed array', () => {
     a.map((x) => -x).subarray(2),
   ];
 
-  it.each([Samples, Unassuming, Int32Array])('returns the classes that Node does, from a $name', (Class) => {
-    const a = Class.from(ints(9)) as Samples;
-    expect(run(new Translator(derive as never), [a])).toStrictEqual(derive(a));
-  });
+  it.each([Samples, Unassuming, Speciesless, Int32Array])(
+    'returns the classes that Node does, from a $name',
+    (Class) => {
+      const a = Class.from(ints(9)) as Samples;
+      expect(run(new Translator(derive as never), [a])).toStrictEqual(derive(a));
+    },
+  );
 
   it('keeps its getters in a slice', () =>
     agrees(

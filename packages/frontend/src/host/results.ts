@@ -109,8 +109,8 @@ export interface Outcome {
 function inSubclass({ prototype }: ArrayPlan, array: TypedArray, known: Map<TypedArray, TypedArray>): TypedArray {
   if (prototype === Buffer.prototype || !(prototype instanceof array.constructor)) return array;
   if (!known.has(array)) {
-    const Species = Reflect.get(prototype.constructor, Symbol.species) as new (length: number) => TypedArray;
-    const made = new Species(array.length);
+    const species: unknown = Reflect.get(prototype.constructor, Symbol.species) ?? array.constructor;
+    const made = new (species as new (length: number) => TypedArray)(array.length);
     made.set(array as never);
     known.set(array, made);
   }
